@@ -1,0 +1,37 @@
+PYTHON ?= python3
+# The release that the documented figures were measured with; any from 2.11 works.
+TORCH ?= torch==2.13.0
+BIN = .venv/bin
+
+.PHONY: run tui test lint bench gpu
+
+run: .venv/ready
+	$(BIN)/labtui run webb-blindsight
+
+tui: .venv/ready
+	$(BIN)/labtui
+
+test: .venv/ready
+	$(BIN)/pytest -n 2
+
+lint: .venv/ready
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/ready
+	$(BIN)/pip install --quiet -e '.[benchmarks]'
+	$(BIN)/python -m tests.benchmarks
+
+# Installs nothing, so it works offline with whichever Python has the dependencies.
+gpu: export PYTHONPATH := $(CURDIR):$(CURDIR)/engine:$(CURDIR)/presets:$(PYTHONPATH)
+gpu:
+	$(PYTHON) -m pytest tests/training/test_gpu.py
+	$(PYTHON) -m tests.benchmarks gpu
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet '$(TORCH)'
+	$(BIN)/pip install --quiet -e '.[dev]'
+	touch $@

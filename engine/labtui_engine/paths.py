@@ -1,0 +1,31 @@
+"""Where labtui keeps things."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+def home() -> Path:
+    return _folder("LABTUI_HOME", user_data_path("labtui"))
+
+
+def data() -> Path:
+    return _folder("LABTUI_DATA", user_data_path("labtui") / "data")
+
+
+def runs() -> Path:
+    return home() / "runs"
+
+
+def cohorts() -> Path:
+    return home() / "cohorts"
+
+
+def scratch() -> Path:
+    """Files that take seconds to make again."""
+    return home() / "scratch"
+
+
+def _folder(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().absolute()
