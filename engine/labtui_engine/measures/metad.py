@@ -68,7 +68,7 @@ class MetaDFit:
         meta_d, _, information, converged = self._optimum
         distance, rate = self._distance, self._said_s2
         with np.errstate(all="ignore"):
-            # The variance of d', after Gourevitch & Galanter (1967).
+            # The sampling variance of each z-score, by the delta method.
             variance = 2 * np.pi * np.exp(ndtri(rate) ** 2) * rate * (1 - rate) / self._shown
             weak = np.abs(distance) < np.maximum(0.2, 2 * np.sqrt(variance.sum(axis=-1)))
             clearly_negative = meta_d * np.sqrt(information) < -2

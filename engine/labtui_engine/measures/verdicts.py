@@ -1,0 +1,82 @@
+"""Judging a paper's claims from what was measured."""
+
+import math
+from collections.abc import Mapping
+
+from labtui_engine.measures.statistics import Estimate
+from labtui_engine.results import CheckResult, ClaimResult, Verdict
+from labtui_engine.spec.claims import Check, Claim
+
+_WORST_FIRST: tuple[Verdict, ...] = ("not replicated", "inconclusive", "replicated")
+
+
+def judge(
+    claim: Claim, quantities: Mapping[str, Estimate], scale: str, variant: str | None
+) -> ClaimResult:
+    """A claim stands as well as the worst of the checks that count at this scale."""
+    directed = any(check.direction for check in claim.checks)
+    checks = [
+        _check(
+            check,
+            quantities[check.quantity],
+            judged=scale == "paper" or bool(check.direction) or not (directed or check.paper_scale),
+        )
+        for check in claim.checks
+    ]
+    judged = [check for check in checks if check.judged]
+    verdict: Verdict = "not run"
+    reason: str | None = "needs paper scale"
+    if judged:
+        worst = min(judged, key=lambda check: _WORST_FIRST.index(check.verdict))
+        verdict = worst.verdict
+        reason = None if verdict == "replicated" else _shortfall(worst)
+    headline = (judged or checks)[0]
+    return ClaimResult(
+        **claim.model_dump(exclude={"checks"}),
+        verdict=verdict,
+        observed=headline.observed,
+        interval=headline.interval,
+        variant=variant,
+        reason=reason,
+        checks=checks,
+    )
+
+
+def _check(check: Check, estimate: Estimate, judged: bool) -> CheckResult:
+    value, low, high = estimate
+    if check.direction:
+        sign = 1 if check.direction == "up" else -1
+        nearest, farthest = sorted([sign * low, sign * high])
+        criterion = f"{'above' if sign > 0 else 'below'} 0"
+        holds = nearest > 0
+        fails = farthest < 0 or (check.effect is not None and farthest < sign * check.effect)
+    else:
+        above = -math.inf if check.above is None else check.above
+        below = math.inf if check.below is None else check.below
+        criterion = _band(check)
+        holds, fails = above <= value <= below, high < above or low > below
+    return CheckResult(
+        quantity=check.quantity,
+        criterion=criterion,
+        observed=value if math.isfinite(value) else None,
+        interval=(low, high) if math.isfinite(low) else None,
+        verdict="replicated" if holds else "not replicated" if fails else "inconclusive",
+        judged=judged,
+    )
+
+
+def _band(check: Check) -> str:
+    if check.above is None:
+        return f"at most {check.below:g}"
+    if check.below is None:
+        return f"at least {check.above:g}"
+    return f"{check.above:g} to {check.below:g}"
+
+
+def _shortfall(check: CheckResult) -> str:
+    if check.observed is None:
+        return f"{check.quantity} is undefined"
+    if check.interval is None:
+        return f"an interval for {check.quantity} needs more than one network"
+    low, high = check.interval
+    return f"{check.quantity} should be {check.criterion}; its interval is {low:.3g} to {high:.3g}"

@@ -1,0 +1,100 @@
+"""What a study hands back: tables, verdicts, and descriptions of how to show them."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Row = dict[str, Any]
+Verdict = Literal["replicated", "not replicated", "inconclusive", "not run"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Shown(Record):
+    title: str
+    note: str = ""
+    detail: bool = False
+    """Left out of the short report."""
+
+
+class TableView(Shown):
+    """A column `x` is shown with its interval if the table has `x_low` and `x_high`."""
+
+    kind: Literal["table"] = "table"
+    table: str
+    columns: list[str]
+
+
+class Chart(Shown):
+    kind: Literal["line", "scatter"]
+    table: str
+    x: str
+    y: str
+    series: list[str] = []
+    diagonal: bool = False
+
+
+class Histogram(Shown):
+    """The table has a row for each bin and panel, with `low`, `high`, `correct` and `error`."""
+
+    kind: Literal["histogram"] = "histogram"
+    table: str
+    panels: list[str]
+
+
+class HeatMap(Shown):
+    kind: Literal["heatmap"] = "heatmap"
+    table: str
+    rows: str
+    group: str
+    columns: str
+    value: str
+
+
+class Images(Shown):
+    kind: Literal["images"] = "images"
+    pictures: dict[str, list[str]]
+    """By caption, rows of 8-bit grey pixels in hexadecimal."""
+
+
+View = Annotated[TableView | Chart | Histogram | HeatMap | Images, Field(discriminator="kind")]
+
+
+class CheckResult(Record):
+    quantity: str
+    criterion: str
+    observed: float | None
+    interval: tuple[float, float] | None
+    verdict: Verdict
+    judged: bool
+    """Whether the check counts towards its claim at this scale."""
+
+
+class ClaimResult(Record):
+    id: str
+    text: str
+    figure: str
+    verdict: Verdict
+    observed: float | None
+    interval: tuple[float, float] | None
+    paper: str
+    variant: str | None
+    reason: str | None
+    checks: list[CheckResult]
+
+
+class Result(Record):
+    title: str
+    preset: str | None = None
+    scale: str | None = None
+    data: str
+    seed: int
+    n_networks: int | None = None
+    device: str = "cpu"
+    variant: str | None = None
+    notes: list[str] = []
+    tables: dict[str, list[Row]]
+    claims: list[ClaimResult] = []
+    views: list[View] = []

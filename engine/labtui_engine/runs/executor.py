@@ -1,0 +1,70 @@
+"""Where shards of work run: a process for each CPU core, or for each GPU."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from multiprocessing.queues import SimpleQueue
+from typing import Protocol, TypeVar
+
+import torch
+
+from labtui_engine.devices import choose_gpus, default_workers
+from labtui_engine.errors import InputError
+
+T = TypeVar("T")
+WIDEST_STACK = 128
+
+
+class Executor(Protocol):
+    device: str
+    """The type of device: cpu or cuda."""
+    description: str
+    workers: int
+
+    def map(self, task: Callable[[list[int]], T], networks: Sequence[int]) -> list[T]:
+        """Cut `networks` into shards, and return what `task` gives for each, in order."""
+
+
+class LocalExecutor:
+    def __init__(self, device: str, workers: int | None, networks: int) -> None:
+        gpus = choose_gpus(device)
+        if gpus and not torch.backends.cuda.is_built():
+            if device != "auto":
+                raise InputError("this torch has no CUDA; install one that does, or use the cpu")
+            gpus = []
+        self.device = "cuda" if gpus else "cpu"
+        self.description = f"cuda:{','.join(map(str, gpus))}" if gpus else "cpu"
+        self.workers = min(len(gpus) or workers or default_workers(), networks)
+
+        # Forking spares each worker the import of torch. This process never touches CUDA.
+        context = multiprocessing.get_context("fork")
+        places: SimpleQueue[int | None] = context.SimpleQueue()
+        for worker in range(self.workers):
+            places.put(gpus[worker] if gpus else None)
+        self._pool = ProcessPoolExecutor(self.workers, context, _prepare_worker, (places,))
+
+    def map(self, task: Callable[[list[int]], T], networks: Sequence[int]) -> list[T]:
+        width = 1 if self.device == "cpu" else min(-(-len(networks) // self.workers), WIDEST_STACK)
+        shards = [list(networks[at : at + width]) for at in range(0, len(networks), width)]
+        futures = [self._pool.submit(task, shard) for shard in shards]
+        for future in as_completed(futures):
+            future.result()  # the first failure ends the run, without waiting for the rest
+        return [future.result() for future in futures]
+
+
+def _prepare_worker(places: "SimpleQueue[int | None]") -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    torch.set_num_threads(1)
+    if (gpu := places.get()) is not None:
+        torch.cuda.set_device(gpu)
+        torch.backends.cudnn.benchmark = True
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

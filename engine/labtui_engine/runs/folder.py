@@ -1,0 +1,178 @@
+"""A run is a folder. Reading one needs neither torch nor the machine that made it."""
+
+import fcntl
+import os
+import socket
+import time
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from pydantic import ValidationError
+
+from labtui_engine import paths
+from labtui_engine.errors import InputError, LabError
+from labtui_engine.files import write_text
+from labtui_engine.results import Record, Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT = 1
+SILENCE = 60.0
+"""Seconds without a heartbeat after which a run on another host counts as lost."""
+
+State = Literal["starting", "running", "stopped", "failed", "lost", "finished"]
+R = TypeVar("R", bound=Record)
+
+
+class About(Record):
+    """What was asked for."""
+
+    format: int = FORMAT
+    run: str
+    created: float
+    command: str
+    preset: str
+    scale: str | None = None
+    seed: int
+    n_networks: int | None = None
+    variant: str | None = None
+    device: str = "cpu"
+    workers: int | None = None
+    argv: list[str]
+
+
+class Status(Record):
+    status: State
+    host: str
+    time: float
+    pid: int | None = None
+    error: str | None = None
+    bad_input: bool = False
+
+    @property
+    def active(self) -> bool:
+        return self.status in ("starting", "running")
+
+
+class Run:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r})"
+
+    @cached_property
+    def about(self) -> About:
+        about = self._read(About, "run.json")
+        if about.format > FORMAT:
+            raise InputError(f"{self.path} was written by a newer labtui; upgrade to open it")
+        return about
+
+    @property
+    def id(self) -> str:
+        return self.about.run
+
+    @property
+    def status(self) -> Status:
+        """What the coordinator last wrote, unless it has died since."""
+        status = self._read(Status, "status.json")
+        if not status.active or self._alive(status):
+            return status
+        status = self._read(Status, "status.json")  # it may have ended between the two looks
+        died = {"status": "lost", "error": "its process was killed, or the machine went down"}
+        return status.model_copy(update=died) if status.active else status
+
+    @cached_property
+    def result(self) -> Result:
+        if (status := self.status).status != "finished":
+            step = "attach" if status.active else "resume"
+            raise InputError(f"run {self.id} is {status.status}; try `labtui {step} {self.id}`")
+        return self._read(Result, "result.json")
+
+    @property
+    def tables(self) -> "dict[str, pd.DataFrame]":
+        import pandas as pd
+
+        return {name: pd.DataFrame(rows) for name, rows in self.result.tables.items()}
+
+    @property
+    def trials(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        if not (self.path / "trials.parquet").exists():
+            raise InputError(f"run {self.id} keeps no trials; choose a finished study or lesion")
+        return pd.read_parquet(self.path / "trials.parquet")
+
+    def document(self) -> dict[str, Any]:
+        """The run as `--json` gives it."""
+        status = self.status
+        head = {"run": self.id, "path": str(self.path), "status": status.status}
+        if status.status == "finished":
+            return head | self.result.model_dump(mode="json", exclude={"views"})
+        asked = self.about.model_dump(include={"preset", "scale", "seed", "n_networks", "device"})
+        return head | asked | {"data": None, "error": status.error, "tables": {}, "claims": []}
+
+    def log_tail(self, lines: int = 12) -> str:
+        log = self.path / "worker.log"
+        text = log.read_text(errors="replace") if log.exists() else ""
+        return "\n".join(text.splitlines()[-lines:])
+
+    def write(self, name: str, record: Record) -> None:
+        write_text(self.path / name, record.model_dump_json(indent=1))
+
+    def write_status(self, status: State, **details: Any) -> None:
+        record = Status(status=status, host=socket.gethostname(), time=time.time(), **details)
+        self.write("status.json", record)
+
+    def _alive(self, status: Status) -> bool:
+        """The coordinator locks a file, which SIGKILL releases, and touches it as it goes."""
+        try:
+            with (self.path / "lock").open("rb") as lock:
+                if status.host != socket.gethostname():  # not every shared disk shares locks
+                    return time.time() - os.fstat(lock.fileno()).st_mtime < SILENCE
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        except FileNotFoundError:
+            pass
+        return False
+
+    def _read(self, kind: type[R], name: str) -> R:
+        try:
+            return kind.model_validate_json((self.path / name).read_bytes())
+        except (OSError, ValidationError):
+            raise InputError(
+                f"{self.path / name} is missing or damaged; restore it, or run the study again"
+            ) from None
+
+
+def list_runs() -> tuple[list[tuple[Run, Status]], list[str]]:
+    """The runs, newest first, and a line for each folder that cannot be read."""
+    runs, problems = [], []
+    for path in paths.runs().glob("[!.]*/"):
+        try:
+            run = Run(path)
+            runs.append((run.about.created, run, run.status))
+        except LabError as error:
+            problems.append(str(error))
+    runs.sort(key=lambda entry: -entry[0])
+    return [(run, status) for _, run, status in runs], problems
+
+
+def load_run(reference: str | os.PathLike[str]) -> Run:
+    """The run with that id, unique prefix or folder, or the newest for "last"."""
+    name = os.fspath(reference)
+    if (Path(name).expanduser() / "run.json").exists():
+        return Run(Path(name).expanduser().absolute())
+    if name == "last":
+        matches = [run for run, _ in list_runs()[0][:1]]
+    else:
+        folders = paths.runs().glob("[!.]*/")
+        matches = [Run(path) for path in folders if name and path.name.startswith(name)]
+    if len(matches) > 1:
+        raise InputError(f"{len(matches)} runs begin with {name!r}; type more of the id")
+    if not matches:
+        raise InputError(f"no run {name!r}; `labtui runs` lists them")
+    return matches[0]

@@ -1,0 +1,149 @@
+"""Starting, stopping and resuming runs. Each is a process that outlives the terminal."""
+
+import fcntl
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import tomli_w
+
+from labtui_engine import paths
+from labtui_engine.devices import choose_gpus
+from labtui_engine.errors import InputError, LabError
+from labtui_engine.files import PARTIAL, write_text
+from labtui_engine.runs.folder import About, Run, Status
+from labtui_engine.runs.request import Options, Request
+from labtui_engine.spec.base import validate
+
+# Workers are single-threaded, and keep freed memory: every step reuses the same buffers,
+# which glibc would otherwise hand back to the kernel and fault in again.
+WORKER_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+}
+
+
+def spawn(module: str, *arguments: str, **streams: Any) -> "subprocess.Popen[str]":
+    """A fresh interpreter in a session of its own, out of reach of Ctrl-C and hang-ups."""
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", module, *arguments],
+        env=os.environ | WORKER_ENVIRONMENT,
+        start_new_session=True,
+        text=True,
+        **streams,
+    )
+    threading.Thread(target=process.wait, daemon=True).start()  # or it would linger as a zombie
+    return process
+
+
+@contextmanager
+def new_run(**about: Any) -> Iterator[Run]:
+    """A folder to fill, which joins the list of runs only once it is whole."""
+    name = secrets.token_hex(4)
+    run = Run(paths.runs() / f".{name}{PARTIAL}")
+    try:
+        run.write("run.json", About(run=name, created=time.time(), argv=sys.argv, **about))
+        yield run
+        run.path = run.path.rename(paths.runs() / name)
+    except BaseException:
+        shutil.rmtree(run.path, ignore_errors=True)
+        raise
+
+
+def start(request: Request) -> Run:
+    with new_run(
+        command=request.command,
+        preset=request.name,
+        n_networks=request.preset.networks,
+        variant=request.variant,
+        **request.options.model_dump(),
+    ) as run:
+        resolved = request.preset.model_dump(mode="json", exclude_none=True)
+        write_text(run.path / "preset.toml", tomli_w.dumps(resolved))
+        lock = _claim(run)
+        run.write_status("starting")
+    with lock:
+        _hand_over(run, lock)
+    return run
+
+
+def resume(run: Run, device: str | None = None, workers: int | None = None) -> None:
+    """Go on with a run that ended early. Networks that it finished are in the cache."""
+    if (status := run.status).active or status.status == "finished":
+        step = "attach" if status.active else "report"
+        raise InputError(f"run {run.id} is {status.status}; try `labtui {step} {run.id}`")
+    changes = {"device": device or run.about.device}
+    changes |= {"workers": run.about.workers if workers is None else workers}  # type: ignore[dict-item]
+    choose_gpus(validate(Options, changes).device)
+    with _claim(run) as lock:
+        run.write("run.json", run.about.model_copy(update=changes))
+        (run.path / "stop").unlink(missing_ok=True)
+        run.write_status("starting")
+        _hand_over(run, lock)
+
+
+def stop(run: Run, patience: float = 30.0) -> Status:
+    """Ask through the folder, which works from any host that shares it."""
+    if not (status := run.status).active:
+        return status
+    (run.path / "stop").touch()
+    deadline = time.monotonic() + patience
+
+    def check() -> None:
+        if time.monotonic() > deadline:
+            raise LabError(f"run {run.id} has not stopped yet; it is on {status.host}")
+
+    return wait(run, check)
+
+
+def wait(run: Run, meanwhile: Callable[[], None] = lambda: None) -> Status:
+    while (status := run.status).active:
+        meanwhile()
+        time.sleep(0.05)
+    return status
+
+
+def raise_unless_finished(run: Run, status: Status) -> None:
+    if status.bad_input:
+        raise InputError(str(status.error))
+    if status.status != "finished":
+        cause = f": {status.error}" if status.error else ""
+        raise LabError(f"run {run.id} {status.status}{cause}; go on with `labtui resume {run.id}`")
+
+
+def _claim(run: Run) -> IO[bytes]:
+    """Lock the run. A viewer holds the lock for an instant, so try for a while."""
+    lock = (run.path / "lock").open("ab")
+    for _ in range(40):
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(0.05)
+        else:
+            os.utime(lock.fileno())
+            return lock
+    lock.close()
+    raise InputError(f"run {run.id} is running; try `labtui attach {run.id}`")
+
+
+def _hand_over(run: Run, lock: IO[bytes]) -> None:
+    """The coordinator inherits the lock, so there is no moment at which the run looks dead."""
+    with (run.path / "worker.log").open("ab") as log:
+        spawn(
+            "labtui_engine.runs.coordinator",
+            str(run.path),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=[lock.fileno()],
+        )

@@ -1,0 +1,94 @@
+"""What a user asks to have run, checked before any work starts."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from labtui_engine.devices import choose_gpus
+from labtui_engine.errors import InputError
+from labtui_engine.spec.base import Spec, validate
+from labtui_engine.spec.library import built_in, load_preset, variant
+from labtui_engine.spec.overrides import apply_overrides
+from labtui_engine.spec.preset import Preset, Scale, parse_preset
+
+DEFAULT_PRESET = "webb-blindsight"
+CHECK_NETWORKS, CHECK_TRIALS = 8, 2000
+"""The size of a lesion check, unless told otherwise."""
+
+
+class Options(Spec):
+    scale: Scale = "quick"
+    seed: int = Field(0, ge=0, lt=2**63)
+    device: str = "auto"
+    workers: int | None = Field(None, ge=1, le=256)
+
+
+class Request(NamedTuple):
+    command: str
+    name: str
+    preset: Preset
+    options: Options
+    variant: str | None
+
+
+def study_request(
+    reference: str,
+    networks: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Request:
+    checked = validate(Options, options)
+    choose_gpus(checked.device)
+    size = {} if networks is None else {"networks": networks}
+    preset = load_preset(reference, checked.scale, {**(overrides or {}), **size})
+    name = reference if reference in built_in() else Path(reference).name
+    return Request("run", name, preset, checked, variant(preset, checked.scale))
+
+
+def lesion_request(
+    reference: str,
+    lesions: Sequence[str],
+    contrasts: Sequence[float] | None = None,
+    trials: int | None = None,
+    cut: str | None = None,
+    **run: Any,
+) -> Request:
+    if not lesions:
+        raise InputError("no lesion is given; try --site conv1 --gain 0.01")
+    given = {"lesions": list(lesions), "contrasts": contrasts, "trials": trials, "cut": cut}
+    return _derived("lesion", "Lesion check", reference, given, **run)
+
+
+def _derived(
+    protocol: str,
+    title: str,
+    reference: str,
+    settings: Mapping[str, Any],
+    networks: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Request:
+    """Another protocol on a preset's cohort: smaller by default, and without its claims."""
+    base = study_request(reference, **options)
+    document = base.preset.model_dump(
+        mode="json", include={"citation", "recipe", "settings"}, serialize_as_any=True
+    )
+    document |= {"title": title, "protocol": protocol}
+    document["networks"] = min(base.preset.networks, CHECK_NETWORKS)
+    document["settings"]["trials"] = CHECK_TRIALS
+    document = apply_overrides(document, overrides or {})
+    document["settings"] |= {key: value for key, value in settings.items() if value is not None}
+    if networks is not None:
+        document["networks"] = networks
+    return Request(protocol, base.name, parse_preset(document), base.options, None)
+
+
+def lesions_at(site: str | None, **severities: Sequence[str | float]) -> list[str]:
+    """A condition for each severity of each kind, at one site."""
+    if site is None and any(severities.values()):
+        raise InputError("a lesion needs a site; add --site, as in --site conv1")
+    if site is not None and not any(severities.values()):
+        raise InputError(f"nothing is done to {site}; add --gain, --noise or --ablate")
+    return [f"{site}:{kind}={each}" for kind, amounts in severities.items() for each in amounts]

@@ -1,0 +1,35 @@
+"""A claim: a sentence of a paper, and the checks that would bear it out."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from labtui_engine.spec.base import Spec
+
+
+class Check(Spec):
+    """Either a direction, or a band with one or two ends."""
+
+    quantity: str
+    direction: Literal["up", "down"] | None = None
+    effect: float | None = None
+    """The published size of a directed effect. An interval that excludes it refutes the claim."""
+    above: float | None = None
+    below: float | None = None
+    paper_scale: bool = False
+    """The band holds only for the full recipe."""
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.direction is None) == (self.above is None and self.below is None):
+            raise ValueError("give a check either a direction, or above and below")
+        return self
+
+
+class Claim(Spec):
+    id: str
+    text: str
+    figure: str
+    paper: str
+    """The published value, in words."""
+    checks: tuple[Check, ...] = Field(min_length=1)

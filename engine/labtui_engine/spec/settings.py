@@ -1,0 +1,70 @@
+"""What each protocol can be told. Settings act at test time, so they never retrain a cohort."""
+
+from itertools import product
+from typing import ClassVar, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from labtui_engine.spec.base import Spec
+from labtui_engine.spec.lesion import Condition, label, parse_condition
+from labtui_engine.spec.recipe import Contrast, NoiseSD
+
+Cut = Literal["median", "own"]
+FEWEST_TRIALS = 20
+
+
+class Settings(Spec):
+    quantities: ClassVar[tuple[str, ...]] = ()
+    """The per-network quantities that the protocol offers to claims."""
+
+    def conditions(self) -> list[Condition]:
+        """The lesions that the settings name."""
+        return []
+
+    def stored_trials(self) -> int:
+        """Rows that each network adds to the run's trials."""
+        return 0
+
+
+class Probe(Settings):
+    noise: NoiseSD
+    """SD of the pixel noise at test."""
+    trials: int = Field(ge=FEWEST_TRIALS, le=1_000_000)
+    """Trials for each network and lesion, spread evenly over the contrasts."""
+    cut: Cut = "median"
+    """Decide at the median of each condition's evidence, or at the network's own cut."""
+    ratings: int = Field(4, ge=2, le=20)
+    """Confidence is cut at quantiles into this many ratings."""
+
+
+class LesionSettings(Probe):
+    measures: ClassVar = ("d_prime", "meta_d", "m_ratio", "confidence", "roc_area")
+    comparisons: ClassVar = ("intact", "lesioned", "change", "retained")
+    quantities: ClassVar = tuple(map(".".join, product(comparisons, measures)))
+
+    lesions: tuple[str, ...] = Field(min_length=1, max_length=200)
+    """Conditions to set beside the intact network. Claims are about the first."""
+    contrasts: tuple[Contrast, ...] = Field(min_length=1, max_length=100)
+    """Contrasts of the test images."""
+
+    @field_validator("lesions")
+    @classmethod
+    def _canonical(cls, lesions: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(str(label(parse_condition(text))) for text in lesions))
+
+    @field_validator("contrasts")
+    @classmethod
+    def _rising(cls, contrasts: tuple[float, ...]) -> tuple[float, ...]:
+        return tuple(sorted(set(contrasts)))
+
+    @model_validator(mode="after")
+    def _enough_trials(self) -> Self:
+        if self.trials < (fewest := FEWEST_TRIALS * len(self.contrasts)):
+            raise ValueError(f"{self.trials} trials is too few for the contrasts; use {fewest}")
+        return self
+
+    def conditions(self) -> list[Condition]:
+        return [parse_condition(text) for text in self.lesions]
+
+    def stored_trials(self) -> int:
+        return self.trials * (len(self.lesions) + 1)

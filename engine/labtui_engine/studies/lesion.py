@@ -1,0 +1,136 @@
+"""Lesion a cohort, and set its sensitivity and confidence beside the intact networks'."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from labtui_engine.measures import networks as measures
+from labtui_engine.measures.histograms import histogram, probability_bins
+from labtui_engine.measures.statistics import Bootstrap, Estimate, mean, ratio_of_means
+from labtui_engine.probing.observer import Observer
+from labtui_engine.probing.probe import Responses, probe
+from labtui_engine.results import Chart, Histogram, Images, TableView, View
+from labtui_engine.spec.preset import LesionPreset
+from labtui_engine.spec.settings import LesionSettings
+from labtui_engine.studies.protocol import Findings, Lab
+from labtui_engine.studies.trials import LABELS, trials_table
+
+CUTS = {"median": "median cut", "own": "network's own cut"}
+RANKS = 5
+
+
+def study(lab: Lab, preset: LesionPreset) -> Findings:
+    responses, pictures = zip(*lab.test(partial(_test, settings=preset.settings)), strict=True)
+    findings = analyse(dict(enumerate(responses)), preset.settings)
+    findings.views.append(Images(title="Stimuli", pictures=pictures[0], detail=True))
+    return findings
+
+
+def respond(observer: Observer, settings: LesionSettings) -> Responses:
+    conditions = settings.conditions()
+    return probe(observer, conditions, settings.contrasts, settings.noise, settings.trials)
+
+
+def analyse(responses: dict[int, Responses], settings: LesionSettings) -> Findings:
+    trials = trials_table(responses, settings.conditions(), settings.contrasts, settings.cut)
+    networks = measures.measure(trials, settings.cut, settings.ratings, LABELS)
+    averaged = measures.average(networks, ["lesion", "site", "cut"])
+
+    # Pooled as in the paper, a lesioned network is one spike; ranks show what is inside it.
+    bins, edges = probability_bins(trials["confidence"].to_numpy())
+    stimulus, panels = trials["stimulus"].to_numpy(), trials[["lesion"]]
+    pooled = histogram(panels, bins, measures.decide(trials, "own") == stimulus, edges)
+    ranks, is_correct = measures.rate(trials, RANKS), trials["decision"].to_numpy() == stimulus
+    ranked = histogram(panels, ranks, is_correct, np.linspace(0, 1, RANKS + 1))
+
+    return Findings(
+        tables={
+            "overall": measures.summarise(averaged, ["lesion", "site", "cut"]),
+            "summary": measures.summarise(networks, [*LABELS, "cut"]),
+            "networks": networks,
+            "confidence_pooled": pooled,
+            "confidence_ranked": ranked,
+        },
+        views=_views(CUTS[settings.cut]),
+        quantities=_quantities(averaged, settings.lesions[0]),
+        trials=trials,
+    )
+
+
+def _test(observer: Observer, settings: LesionSettings) -> tuple[Responses, dict[str, list[str]]]:
+    """The network's responses and, from the first network, examples of what it sees."""
+    pictures = {}
+    contrast = settings.contrasts[-1]
+    for noise in dict.fromkeys([0.0, settings.noise] if observer.index == 0 else []):
+        images, _ = next(observer.source.test_batches(contrast, noise, 2, 2, "examples"))
+        for name, image in zip(("S1", "S2"), images.add(1).mul(127.5).byte().cpu(), strict=True):
+            caption = f"{name}, contrast {contrast:g}, noise {noise:g}"
+            pictures[caption] = [row.tobytes().hex() for row in image[0].numpy()]
+    return respond(observer, settings), pictures
+
+
+def _quantities(averaged: pd.DataFrame, lesion: str) -> dict[str, Estimate]:
+    intact, lesioned = averaged[averaged["lesion"].isna()], averaged[averaged["lesion"] == lesion]
+    quantities = {}
+    for name in LesionSettings.measures:
+        if name == "m_ratio":
+            before, after = (ratio_of_means(g["meta_d"], g["d_prime"]) for g in (intact, lesioned))
+            estimates = [before.estimate(), after.estimate(), (after - before).estimate()]
+        else:
+            was, now = intact[name].to_numpy(), lesioned[name].to_numpy()
+            before, after = Bootstrap.of_mean(was), Bootstrap.of_mean(now)
+            estimates = [mean(was), mean(now), mean(now - was)]
+        estimates.append((after / before).estimate())
+        for comparison, estimate in zip(LesionSettings.comparisons, estimates, strict=True):
+            quantities[f"{comparison}.{name}"] = estimate
+    return quantities
+
+
+def _views(cut: str) -> list[View]:
+    sensitivity = ["d_prime", "meta_d", "m_ratio", "n_flagged"]
+    return [
+        TableView(
+            title=f"Sensitivity at the {cut}",
+            note="Means over contrasts, then networks, with 95% intervals over networks.",
+            table="overall",
+            columns=["lesion", *sensitivity],
+        ),
+        TableView(
+            title="Answers at the network's own cut",
+            note="A lesion can push all answers to one side; the median cut undoes that bias.",
+            table="overall",
+            columns=["lesion", "accuracy_own_cut", "d_prime_own_cut", "d_prime", "confidence"],
+        ),
+        TableView(
+            title=f"By contrast, at the {cut}",
+            table="summary",
+            columns=["lesion", "contrast", *sensitivity],
+        ),
+        Chart(
+            kind="line",
+            title=f"meta-d' against d', at the {cut}",
+            note="A point for each contrast. On the diagonal, confidence is as good as it can be.",
+            table="summary",
+            x="d_prime",
+            y="meta_d",
+            series=["lesion"],
+            diagonal=True,
+        ),
+        Histogram(
+            title=f"Confidence, pooled over networks; correct at the {CUTS['own']}",
+            table="confidence_pooled",
+            panels=["lesion"],
+        ),
+        Histogram(
+            title=f"Confidence, ranked within each network; correct at the {cut}",
+            table="confidence_ranked",
+            panels=["lesion"],
+        ),
+        TableView(
+            title=f"Each network, at the {cut}",
+            table="networks",
+            columns=["lesion", "contrast", "network", *sensitivity[:3], "flags"],
+            detail=True,
+        ),
+    ]

@@ -1,0 +1,78 @@
+"""The cohort cache: each network of a recipe is trained once and kept."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from labtui_engine import paths
+from labtui_engine.arrays import Arrays, DamagedFileError, load_arrays, save_arrays
+from labtui_engine.files import write_text
+from labtui_engine.seeds import Seeds
+from labtui_engine.spec.recipe import Recipe
+from labtui_engine.stimuli.digits import checksum
+
+TRAINING_VERSION = 1
+"""Raise this with any change to the weights that a recipe and seed give."""
+
+Train = Callable[[Sequence[int]], Iterable[tuple[int, Arrays]]]
+"""From network indices to each one's weights, as they finish."""
+
+
+@dataclass(frozen=True)
+class Cohort:
+    recipe: Recipe
+    seed: int
+    device: str
+    """The type of device: cpu or cuda."""
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return {
+            "recipe": self.recipe.model_dump(mode="json", exclude_defaults=True),
+            "seed": self.seed,
+            "data": checksum(self.recipe.stimuli.data),
+            "device": self.device,
+            "training_version": TRAINING_VERSION,
+        }
+
+    @cached_property
+    def key(self) -> str:
+        return hashlib.sha256(json.dumps(self.identity, sort_keys=True).encode()).hexdigest()[:16]
+
+    @property
+    def folder(self) -> Path:
+        return paths.cohorts() / self.key
+
+    def seeds(self, network: int) -> Seeds:
+        return Seeds(self.seed, network)
+
+    def path(self, network: int) -> Path:
+        return self.folder / f"{network:05}.safetensors"
+
+    def checkpoint_path(self, network: int) -> Path:
+        return self.folder / f"{network:05}.checkpoint"
+
+    def has(self, network: int) -> bool:
+        """Whether the network is stored, and undamaged."""
+        try:
+            load_arrays(self.path(network))
+        except (FileNotFoundError, DamagedFileError):
+            return False
+        return True
+
+    def fill(self, networks: Sequence[int], train: Train) -> None:
+        """Train and store those of `networks` that no other process has meanwhile."""
+        write_text(self.folder / "cohort.json", json.dumps(self.identity, indent=2))
+        with ExitStack() as locks:
+            for network in sorted(networks):  # one order for all, so no two wait on each other
+                locks.enter_context(FileLock(self.folder / f".{network:05}.lock"))
+            for network, weights in train([each for each in networks if not self.has(each)]):
+                save_arrays(self.path(network), weights)
+                self.checkpoint_path(network).unlink(missing_ok=True)

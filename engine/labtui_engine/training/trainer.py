@@ -1,0 +1,124 @@
+"""The one trainer: networks of a cohort, alone on a CPU or stacked on a GPU."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+from labtui_engine.arrays import Arrays, DamagedFileError, load_arrays, save_arrays
+from labtui_engine.models.network import initial_network
+from labtui_engine.stimuli.source import DigitPair
+from labtui_engine.training.cohort import Cohort
+from labtui_engine.training.graph import GraphedStep, Step
+from labtui_engine.training.learner import Learner
+from labtui_engine.training.objective import ConfidenceObjective
+
+BLOCK = 25
+"""Steps whose stimuli are drawn together, and that make one point of a curve."""
+LONG_TRAINING = 20.0
+"""Seconds after which a training saves a checkpoint every epoch."""
+
+
+class Reporter(Protocol):
+    def learned(
+        self, network: int, span: tuple[int, int], steps: int, curves: dict[str, float]
+    ) -> None:
+        """The network has taken `span` of its `steps`, and `curves` are the means over them."""
+
+    def note(self, text: str) -> None: ...
+
+
+def set_gpu_precision(precision: str) -> None:
+    """Choose between tf32, which is faster, and ieee, which is true float32."""
+    torch.backends.cuda.matmul.fp32_precision = precision
+    torch.backends.cudnn.conv.fp32_precision = precision  # type: ignore[attr-defined]
+
+
+def train(
+    cohort: Cohort, networks: Sequence[int], reporter: Reporter, dtype: torch.dtype = torch.float32
+) -> Iterator[tuple[int, Arrays]]:
+    """Train `networks` as one stack, or as narrower ones if memory runs out."""
+    set_gpu_precision("tf32")
+    waiting, width = list(networks), len(networks)
+    while waiting:
+        checkpoints = _level_checkpoints(cohort, waiting[:width])
+        try:
+            for network, weights in _train_stack(cohort, checkpoints, reporter, dtype):
+                waiting.remove(network)
+                yield network, weights
+        except torch.OutOfMemoryError:
+            if len(checkpoints) == 1:
+                raise
+            width = len(checkpoints) // 2
+            reporter.note(f"out of GPU memory; going on with {width} networks at a time")
+        torch.cuda.empty_cache()
+
+
+def _level_checkpoints(cohort: Cohort, networks: Sequence[int]) -> dict[int, Arrays]:
+    """The largest group of networks that stand at one step, with their checkpoints, if any."""
+    groups: dict[int, dict[int, Arrays]] = defaultdict(dict)
+    for network in networks:
+        checkpoint: Arrays = {}
+        with suppress(FileNotFoundError, DamagedFileError):
+            checkpoint = load_arrays(cohort.checkpoint_path(network))
+        groups[int(checkpoint.get("steps", 0))][network] = checkpoint
+    return max(groups.values(), key=len)
+
+
+def _train_stack(
+    cohort: Cohort, checkpoints: dict[int, Arrays], reporter: Reporter, dtype: torch.dtype
+) -> Iterator[tuple[int, Arrays]]:
+    recipe, device, networks = cohort.recipe, torch.device(cohort.device), list(checkpoints)
+    sources = [DigitPair(recipe, cohort.seeds(network), device) for network in networks]
+    objectives = [
+        ConfidenceObjective(initial_network(recipe.model, source.seeds.of("weights")))
+        for source in sources
+    ]
+    learner = Learner(
+        [objective.to(device, dtype) for objective in objectives], recipe.training.learning_rate
+    )
+    done = saved = int(checkpoints[networks[0]].get("steps", 0))
+    for place, checkpoint in enumerate(checkpoints.values()):
+        if checkpoint:
+            learner.restore(place, checkpoint)
+    step: Step = GraphedStep(learner.step, reporter.note) if device.type == "cuda" else learner.step
+
+    # A network that finishes early is copied out at its last step, and idles in the stack.
+    def finished() -> list[tuple[int, Arrays]]:
+        places = [place for place, source in enumerate(sources) if source.steps == done]
+        return [(networks[place], learner.weights(place)) for place in places]
+
+    yield from finished()
+    last, started = max(source.steps for source in sources), time.monotonic()
+    epoch = min(source.steps_per_epoch for source in sources)
+    while done < last:
+        blocks = zip(*(s.training_block(done // BLOCK, BLOCK) for s in sources), strict=True)
+        images, classes = (torch.stack(block, dim=1).to(dtype) for block in blocks)
+        first, outputs = done, []
+        for at in range(min(BLOCK, last - done)):
+            outputs.append(step(images[at], classes[at]))
+            done += 1
+            yield from finished()
+
+        curves = _curves(outputs, classes)
+        due = time.monotonic() - started > LONG_TRAINING and done + BLOCK - saved > epoch
+        for place, (network, source) in enumerate(zip(networks, sources, strict=True)):
+            if first < source.steps:
+                span = (first, min(done, source.steps))
+                reporter.learned(network, span, source.steps, curves[place])
+            if due and done < source.steps:
+                save_arrays(cohort.checkpoint_path(network), learner.checkpoint(place))
+                saved = done
+
+
+def _curves(outputs: list[tuple[Tensor, ...]], classes: Tensor) -> list[dict[str, float]]:
+    """Each network's means over a block of steps."""
+    losses, logits = map(torch.stack, zip(*outputs, strict=True))
+    trials = ConfidenceObjective.curves(logits, classes[: len(logits)])
+    means = {"loss": losses.mean(0)} | {name: each.mean((0, 2)) for name, each in trials.items()}
+    rows = torch.stack(list(means.values()), dim=1).tolist()
+    return [dict(zip(means, row, strict=True)) for row in rows]
