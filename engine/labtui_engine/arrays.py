@@ -25,13 +25,13 @@ class DamagedFileError(LabError):
 def save_arrays(path: Path, arrays: Arrays) -> None:
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     with replacing(path) as partial:
-        partial.write_bytes(save(arrays, metadata={"crc32": _checksum(arrays)}))
+        partial.write_bytes(save(arrays, metadata={"crc32": checksum(arrays)}))
 
 
 def load_arrays(path: Path) -> Arrays:
     with suppress(SafetensorError), safe_open(path, framework="numpy") as stored:
         arrays: Arrays = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
-        if stored.metadata() == {"crc32": _checksum(arrays)}:
+        if stored.metadata() == {"crc32": checksum(arrays)}:
             return arrays
     raise DamagedFileError(f"{path} is damaged; run again to replace it")
 
@@ -45,9 +45,9 @@ def cached(path: Path, make: Callable[[], Arrays]) -> Arrays:
     return arrays
 
 
-def _checksum(arrays: Arrays) -> str:
-    checksum = 0
+def checksum(arrays: Arrays) -> str:
+    crc = 0
     for name, array in sorted(arrays.items()):
         label = f"{name}{array.dtype}{array.shape}".encode()
-        checksum = zlib.crc32(array.data, zlib.crc32(label, checksum))
-    return str(checksum)
+        crc = zlib.crc32(array.data, zlib.crc32(label, crc))
+    return str(crc)

@@ -13,6 +13,8 @@ class Record(BaseModel):
 
 
 class Shown(Record):
+    name: str
+    """A word or two, for a tab."""
     title: str
     note: str = ""
     detail: bool = False
@@ -47,8 +49,7 @@ class Histogram(Shown):
 class HeatMap(Shown):
     kind: Literal["heatmap"] = "heatmap"
     table: str
-    rows: str
-    group: str
+    rows: list[str]
     columns: str
     value: str
 

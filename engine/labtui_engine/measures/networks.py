@@ -45,7 +45,11 @@ def rate(trials: pd.DataFrame, n_ratings: int) -> Array:
 def measure(trials: pd.DataFrame, cut: str, n_ratings: int, labels: Sequence[str]) -> pd.DataFrame:
     """A row for each condition and network, which begins with the columns `labels`."""
     stimulus, logit = trials["stimulus"].to_numpy(), trials["confidence_logit"].to_numpy()
-    confidence, decision, own = trials["confidence"].to_numpy(), decide(trials, cut), decide(trials, "own")
+    confidence, decision, own = (
+        trials["confidence"].to_numpy(),
+        decide(trials, cut),
+        decide(trials, "own"),
+    )
     cell, firsts, measured = np.empty(len(trials), dtype=np.int64), [], []
     for index, rows in enumerate(cells(trials)):
         cell[rows] = index

@@ -1,6 +1,7 @@
 """The network of Webb et al. (2023): an encoder with a decision and a confidence head."""
 
 from collections import OrderedDict
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -27,8 +28,8 @@ class Block(nn.Module):
 
     def fold(self) -> None:
         """Merge the stored batch statistics into the layer, for testing."""
-        fuse = fuse_conv_bn_eval if isinstance(self.layer, nn.Conv2d) else fuse_linear_bn_eval
-        self.layer, self.norm = fuse(self.layer, self.norm), nn.Identity()  # type: ignore[operator]
+        fuse: Any = fuse_conv_bn_eval if isinstance(self.layer, nn.Conv2d) else fuse_linear_bn_eval
+        self.layer, self.norm = fuse(self.layer, self.norm), nn.Identity()
 
 
 class Network(nn.Module):

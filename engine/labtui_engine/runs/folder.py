@@ -55,6 +55,10 @@ class Status(Record):
     def active(self) -> bool:
         return self.status in ("starting", "running")
 
+    @property
+    def is_here(self) -> bool:
+        return self.host == socket.gethostname()
+
 
 class Run:
     def __init__(self, path: Path) -> None:
@@ -130,7 +134,7 @@ class Run:
         """The coordinator locks a file, which SIGKILL releases, and touches it as it goes."""
         try:
             with (self.path / "lock").open("rb") as lock:
-                if status.host != socket.gethostname():  # not every shared disk shares locks
+                if not status.is_here:  # not every shared disk shares locks
                     return time.time() - os.fstat(lock.fileno()).st_mtime < SILENCE
                 fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -148,14 +152,28 @@ class Run:
             ) from None
 
 
+_ended: dict[str, tuple[int, Run, Status]] = {}
+
+
 def list_runs() -> tuple[list[tuple[Run, Status]], list[str]]:
-    """The runs, newest first, and a line for each folder that cannot be read."""
+    """The runs, newest first, and a line for each folder that cannot be read.
+
+    A run that has ended is read again only if its folder changes, so polling is cheap.
+    """
     runs, problems = [], []
-    for path in paths.runs().glob("[!.]*/"):
+    for entry in os.scandir(paths.runs()) if paths.runs().exists() else ():
+        if entry.name.startswith(".") or not entry.is_dir():
+            continue
         try:
-            run = Run(path)
-            runs.append((run.about.created, run, run.status))
-        except LabError as error:
+            changed, known = entry.stat().st_mtime_ns, _ended.get(entry.path)
+            if known and known[0] == changed:
+                _, run, status = known
+            else:
+                run = Run(Path(entry.path))
+                if not (status := run.status).active:
+                    _ended[entry.path] = changed, run, status
+            runs.append((run.about.created, run, status))
+        except (LabError, FileNotFoundError) as error:
             problems.append(str(error))
     runs.sort(key=lambda entry: -entry[0])
     return [(run, status) for _, run, status in runs], problems

@@ -77,26 +77,32 @@ def start(request: Request) -> Run:
     return run
 
 
-def resume(run: Run, device: str | None = None, workers: int | None = None) -> None:
-    """Go on with a run that ended early. Networks that it finished are in the cache."""
+def resume(run: Run, device: str | None = None, workers: int | None = None) -> bool:
+    """Go on with a run if it ended early. Networks that it finished are in the cache."""
     if (status := run.status).active or status.status == "finished":
-        step = "attach" if status.active else "report"
-        raise InputError(f"run {run.id} is {status.status}; try `labtui {step} {run.id}`")
-    changes = {"device": device or run.about.device}
-    changes |= {"workers": run.about.workers if workers is None else workers}  # type: ignore[dict-item]
+        return False
+    changes = {
+        "device": device or run.about.device,
+        "workers": run.about.workers if workers is None else workers,
+    }
     choose_gpus(validate(Options, changes).device)
     with _claim(run) as lock:
         run.write("run.json", run.about.model_copy(update=changes))
         (run.path / "stop").unlink(missing_ok=True)
         run.write_status("starting")
         _hand_over(run, lock)
+    return True
+
+
+def ask_to_stop(run: Run) -> None:
+    """Ask through the folder, which works from any host that shares it."""
+    (run.path / "stop").touch()
 
 
 def stop(run: Run, patience: float = 30.0) -> Status:
-    """Ask through the folder, which works from any host that shares it."""
     if not (status := run.status).active:
         return status
-    (run.path / "stop").touch()
+    ask_to_stop(run)
     deadline = time.monotonic() + patience
 
     def check() -> None:

@@ -10,7 +10,7 @@ from labtui_engine.devices import choose_gpus
 from labtui_engine.errors import InputError
 from labtui_engine.spec.base import Spec, validate
 from labtui_engine.spec.library import built_in, load_preset, variant
-from labtui_engine.spec.overrides import apply_overrides
+from labtui_engine.spec.overrides import apply_overrides, editable
 from labtui_engine.spec.preset import Preset, Scale, parse_preset
 
 DEFAULT_PRESET = "webb-blindsight"
@@ -61,6 +61,12 @@ def lesion_request(
     return _derived("lesion", "Lesion check", reference, given, **run)
 
 
+def atlas_request(reference: str, settings: Mapping[str, Any], **run: Any) -> Request:
+    if settings.get("contrast") is not None and settings.get("intact") is not None:
+        raise InputError("--intact chooses the contrast; leave out one of the two")
+    return _derived("atlas", "Lesion atlas", reference, settings, **run)
+
+
 def _derived(
     protocol: str,
     title: str,
@@ -77,12 +83,21 @@ def _derived(
     )
     document |= {"title": title, "protocol": protocol}
     document["networks"] = min(base.preset.networks, CHECK_NETWORKS)
-    document["settings"]["trials"] = CHECK_TRIALS
+    inherited = document["settings"] | {"trials": CHECK_TRIALS}
+    contrasts = inherited.get("contrasts") or [inherited["contrast"]]
+    inherited |= {"contrasts": contrasts, "contrast": contrasts[len(contrasts) // 2]}
+    known = editable(document)
+    document["settings"] = {key: v for key, v in inherited.items() if f"settings.{key}" in known}
     document = apply_overrides(document, overrides or {})
     document["settings"] |= {key: value for key, value in settings.items() if value is not None}
     if networks is not None:
         document["networks"] = networks
     return Request(protocol, base.name, parse_preset(document), base.options, None)
+
+
+def with_settings(request: Request, **settings: Any) -> Request:
+    document = apply_overrides(request.preset.model_dump(mode="json"), settings)
+    return request._replace(preset=parse_preset(document))
 
 
 def lesions_at(site: str | None, **severities: Sequence[str | float]) -> list[str]:

@@ -3,7 +3,6 @@
 import time
 
 from labtui_engine.files import replacing
-from labtui_engine.measures.verdicts import judge
 from labtui_engine.results import Result
 from labtui_engine.runs.events import EventLog
 from labtui_engine.runs.executor import LocalExecutor
@@ -12,6 +11,7 @@ from labtui_engine.runs.lab import CohortLab
 from labtui_engine.runs.provenance import write_provenance
 from labtui_engine.spec.library import load_preset
 from labtui_engine.studies.protocol import find_protocol
+from labtui_engine.studies.verdicts import judge
 from labtui_engine.training.cohort import Cohort
 
 
@@ -30,8 +30,9 @@ def conduct(run: Run) -> None:
 
     events = EventLog(run.path / "events", attempt=int(time.time()))
     lab = CohortLab(cohort, preset.networks, executor, events)
-    lab.train()
-    findings = study(lab, preset)
+    with cohort.in_use():
+        lab.train()
+        findings = study(lab, preset)
 
     if findings.trials is not None:
         with replacing(run.path / "trials.parquet") as partial:

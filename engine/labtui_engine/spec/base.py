@@ -42,7 +42,7 @@ def validate(kind: type[S], document: dict[str, Any]) -> S:
 
 def fields(kind: type[Spec], prefix: str = "") -> dict[str, str]:
     """Every dotted key below `kind`, with its description."""
-    found = {}
+    found: dict[str, str] = {}
     for name, field in kind.model_fields.items():
         inner = [field.annotation, *getattr(field.annotation, "__args__", ())]
         nested = [each for each in inner if isinstance(each, type) and issubclass(each, Spec)]

@@ -6,6 +6,12 @@ from typing import NamedTuple
 from labtui_engine.errors import InputError, unknown
 
 KINDS = ("gain", "noise", "ablate")
+SEVERITIES = {
+    "gain": ("0.5", "0.2", "0.1", "0.05", "0.02", "0.01"),
+    "noise": ("0.25sd", "0.5sd", "1sd", "2sd", "4sd", "8sd"),
+    "ablate": ("0.1", "0.25", "0.5", "0.75", "0.85", "0.95"),
+}
+"""The steps of the atlas and of the bench, mildest first."""
 _LARGEST = {"gain": 1000, "noise": 1000, "ablate": 1}
 _FORM = re.compile(
     r"(?P<site>[\w.]+):(?P<kind>\w+)=(?P<amount>-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)(?P<unit>sd)?"

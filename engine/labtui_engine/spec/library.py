@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
+from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -64,14 +65,19 @@ def variant(preset: Preset, scale: str) -> str | None:
     """Whether the preset judges a paper's claims otherwise than the built-in one does."""
     if not preset.claims:
         return None
-    published = {
-        claim.id: (each.recipe, each.settings, claim.checks)
-        for each in (load_preset(name, scale) for name in built_in())
-        for claim in each.claims
-    }
+    published = _published(scale)
     modified = any(
         published[claim.id] != (preset.recipe, preset.settings, claim.checks)
         for claim in preset.claims
         if claim.id in published
     )
     return "modified" if modified else None
+
+
+@cache
+def _published(scale: str) -> dict[str, object]:
+    return {
+        claim.id: (preset.recipe, preset.settings, claim.checks)
+        for preset in (load_preset(name, scale) for name in built_in())
+        for claim in preset.claims
+    }

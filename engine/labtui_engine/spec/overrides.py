@@ -66,7 +66,7 @@ def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def flattened(document: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in document.items():
         name = prefix + key
         flat |= flattened(value, f"{name}.") if isinstance(value, dict) else {name: value}

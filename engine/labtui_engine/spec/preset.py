@@ -8,7 +8,7 @@ from labtui_engine.errors import InputError, unknown
 from labtui_engine.spec.base import Spec, validate
 from labtui_engine.spec.claims import Claim
 from labtui_engine.spec.recipe import Recipe
-from labtui_engine.spec.settings import LesionSettings, Settings
+from labtui_engine.spec.settings import AtlasSettings, LesionSettings, Settings
 
 Scale = Literal["quick", "paper"]
 MOST_TRIALS = 50_000_000
@@ -53,7 +53,11 @@ class LesionPreset(Preset):
     settings: LesionSettings
 
 
-PROTOCOLS: dict[str, type[Preset]] = {"lesion": LesionPreset}
+class AtlasPreset(Preset):
+    settings: AtlasSettings
+
+
+PROTOCOLS: dict[str, type[Preset]] = {"lesion": LesionPreset, "atlas": AtlasPreset}
 
 
 def schema(document: dict[str, Any]) -> type[Preset]:

@@ -1,12 +1,12 @@
 """What each protocol can be told. Settings act at test time, so they never retrain a cohort."""
 
 from itertools import product
-from typing import ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from labtui_engine.spec.base import Spec
-from labtui_engine.spec.lesion import Condition, label, parse_condition
+from labtui_engine.spec.lesion import SEVERITIES, Condition, Lesion, label, parse_condition
 from labtui_engine.spec.recipe import Contrast, NoiseSD
 
 Cut = Literal["median", "own"]
@@ -24,6 +24,10 @@ class Settings(Spec):
     def stored_trials(self) -> int:
         """Rows that each network adds to the run's trials."""
         return 0
+
+    def passes(self) -> int:
+        """About how many images go through each network."""
+        return self.stored_trials()
 
 
 class Probe(Settings):
@@ -68,3 +72,29 @@ class LesionSettings(Probe):
 
     def stored_trials(self) -> int:
         return self.trials * (len(self.lesions) + 1)
+
+
+class AtlasSettings(Probe):
+    trials: int = Field(ge=FEWEST_TRIALS, le=50_000)
+    """Trials for each network and lesion."""
+    contrast: Contrast
+    """Contrast of the test images."""
+    intact: float | None = Field(None, gt=0)
+    """In place of a contrast, the d' that the intact networks should have."""
+    like: (
+        tuple[Annotated[float, Field(ge=0, le=5)], Annotated[float, Field(ge=-5, le=5)]] | None
+    ) = None
+    """An observer's d' and meta-d', to rank the lesions by."""
+    observer_trials: int = Field(400, ge=FEWEST_TRIALS, le=10**7)
+    """Trials behind that observer's values."""
+
+    def grid(self, sites: tuple[str, ...]) -> list[Lesion]:
+        return [
+            parse_condition(f"{site}:{kind}={severity}")[0]
+            for kind, severities in SEVERITIES.items()
+            for severity in severities
+            for site in sites
+        ]
+
+    def passes(self) -> int:
+        return self.trials * 25  # lesions late in the network cost little

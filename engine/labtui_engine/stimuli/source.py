@@ -58,19 +58,17 @@ class DigitPair:
     def test_batches(
         self, contrast: float, noise: float, trials: int, size: int, stream: str
     ) -> Iterator[Batch]:
-        """Held-out images, S1 and S2 in turn. One `stream` always gives the same draws."""
-        pixels, _ = _on_device(self.stimuli.data, "test", self.device)
-        labels = load_digits(self.stimuli.data).test.labels
+        """Passes over the held-out images. One `stream` always gives the same draws."""
+        pixels, labels = _on_device(self.stimuli.data, "test", self.device)
+        held_out = load_digits(self.stimuli.data).test.labels
         rng = self.seeds.rng("test images", stream)
-        each = [
-            np.resize(rng.permutation(np.flatnonzero(labels == digit)), trials)
-            for digit in self.digits
-        ]
-        chosen = torch.as_tensor(np.stack(each, axis=1).ravel()[:trials], device=self.device)
-        classes = torch.arange(trials, device=self.device) % 2
+        classes = [rng.permutation(np.flatnonzero(held_out == digit)) for digit in self.digits]
+        # Interleaved, so that any number of trials has the classes in their own proportions.
+        places = np.concatenate([np.arange(len(each)) / len(each) for each in classes])
+        chosen = np.resize(np.concatenate(classes)[places.argsort(kind="stable")], trials)
         draws = generator(self.seeds.of("test noise", stream), self.device)
-        for some, shown in zip(chosen.split(size), classes.split(size), strict=True):
-            yield degrade(pixels[some], contrast, noise, draws), shown
+        for some in torch.as_tensor(chosen, device=self.device).split(size):
+            yield degrade(pixels[some], contrast, noise, draws), labels[some] == int(self.digits[1])
 
     @cached_property
     def _order(self) -> Tensor:

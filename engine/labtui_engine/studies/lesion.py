@@ -23,7 +23,9 @@ RANKS = 5
 def study(lab: Lab, preset: LesionPreset) -> Findings:
     responses, pictures = zip(*lab.test(partial(_test, settings=preset.settings)), strict=True)
     findings = analyse(dict(enumerate(responses)), preset.settings)
-    findings.views.append(Images(title="Stimuli", pictures=pictures[0], detail=True))
+    findings.views.append(
+        Images(name="Stimuli", title="Stimuli", pictures=pictures[0], detail=True)
+    )
     return findings
 
 
@@ -91,24 +93,28 @@ def _views(cut: str) -> list[View]:
     sensitivity = ["d_prime", "meta_d", "m_ratio", "n_flagged"]
     return [
         TableView(
+            name="Summary",
             title=f"Sensitivity at the {cut}",
             note="Means over contrasts, then networks, with 95% intervals over networks.",
             table="overall",
             columns=["lesion", *sensitivity],
         ),
         TableView(
+            name="Own cut",
             title="Answers at the network's own cut",
             note="A lesion can push all answers to one side; the median cut undoes that bias.",
             table="overall",
             columns=["lesion", "accuracy_own_cut", "d_prime_own_cut", "d_prime", "confidence"],
         ),
         TableView(
+            name="Contrasts",
             title=f"By contrast, at the {cut}",
             table="summary",
             columns=["lesion", "contrast", *sensitivity],
         ),
         Chart(
             kind="line",
+            name="Plot",
             title=f"meta-d' against d', at the {cut}",
             note="A point for each contrast. On the diagonal, confidence is as good as it can be.",
             table="summary",
@@ -118,16 +124,19 @@ def _views(cut: str) -> list[View]:
             diagonal=True,
         ),
         Histogram(
+            name="Pooled",
             title=f"Confidence, pooled over networks; correct at the {CUTS['own']}",
             table="confidence_pooled",
             panels=["lesion"],
         ),
         Histogram(
+            name="Ranked",
             title=f"Confidence, ranked within each network; correct at the {cut}",
             table="confidence_ranked",
             panels=["lesion"],
         ),
         TableView(
+            name="Networks",
             title=f"Each network, at the {cut}",
             table="networks",
             columns=["lesion", "contrast", "network", *sensitivity[:3], "flags"],

@@ -41,6 +41,6 @@ class Findings:
 
 
 def find_protocol(preset: Preset) -> Callable[[Lab, Preset], Findings]:
-    study: Callable[[Lab, Preset], Findings]
-    study = import_module(f"labtui_engine.studies.{preset.protocol}").study
+    module = import_module(f"labtui_engine.studies.{preset.protocol}")
+    study: Callable[[Lab, Preset], Findings] = module.study
     return study

@@ -35,7 +35,7 @@ def trials_table(
     stimulus = np.stack([each.stimulus for each in responses.values()], axis=1)
     shape = logits.shape[:-1]  # condition, contrast, network, trial
     observer = np.array(list(responses), dtype=np.int32)[:, None]
-    trials = design.take(design.index.repeat(shape[2] * shape[3])).reset_index(drop=True)
+    trials = design.take(np.arange(len(design)).repeat(shape[2] * shape[3])).reset_index(drop=True)
     trials.insert(0, "observer", np.broadcast_to(observer, shape).ravel())
     trials["stimulus"] = np.broadcast_to(stimulus, shape).ravel()
     trials["evidence"] = logits[..., 0].ravel()

@@ -1,9 +1,10 @@
 """The cohort cache: each network of a recipe is trained once and kept."""
 
+import fcntl
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +21,7 @@ from labtui_engine.stimuli.digits import checksum
 
 TRAINING_VERSION = 1
 """Raise this with any change to the weights that a recipe and seed give."""
+USERS_LOCK = ".users.lock"
 
 Train = Callable[[Sequence[int]], Iterable[tuple[int, Arrays]]]
 """From network indices to each one's weights, as they finish."""
@@ -67,12 +69,23 @@ class Cohort:
             return False
         return True
 
-    def fill(self, networks: Sequence[int], train: Train) -> None:
-        """Train and store those of `networks` that no other process has meanwhile."""
-        write_text(self.folder / "cohort.json", json.dumps(self.identity, indent=2))
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Keeps the cohort from being cleaned away."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with (self.folder / USERS_LOCK).open("a+b") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH)
+            if not (description := self.folder / "cohort.json").exists():
+                write_text(description, json.dumps(self.identity, indent=2))
+            yield
+
+    def fill(self, networks: Sequence[int], train: Train) -> list[int]:
+        """Train, store and return those of `networks` that no other process has meanwhile."""
         with ExitStack() as locks:
             for network in sorted(networks):  # one order for all, so no two wait on each other
                 locks.enter_context(FileLock(self.folder / f".{network:05}.lock"))
-            for network, weights in train([each for each in networks if not self.has(each)]):
+            missing = [network for network in networks if not self.has(network)]
+            for network, weights in train(missing):
                 save_arrays(self.path(network), weights)
                 self.checkpoint_path(network).unlink(missing_ok=True)
+        return missing

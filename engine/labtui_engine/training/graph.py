@@ -9,6 +9,10 @@ Step = Callable[..., tuple[Tensor, ...]]
 _WARM_UP = 3
 
 
+def replayed(step: Step, device: torch.device, note: Callable[[str], None]) -> Step:
+    return GraphedStep(step, note) if device.type == "cuda" else step
+
+
 class GraphedStep:
     """Runs `step` eagerly a few times, then captures and replays it.
 

@@ -24,7 +24,10 @@ class Learner:
             weights, buffers = stack_module_state(list(objectives))
         else:
             channels_last(self._first)
-            weights, buffers = dict(self._first.named_parameters()), dict(self._first.named_buffers())
+            weights, buffers = (
+                dict(self._first.named_parameters()),
+                dict(self._first.named_buffers()),
+            )
         self._tensors: dict[str, Tensor] = weights | buffers
         self._trained = {name: each for name, each in weights.items() if each.requires_grad}
         self._means = {name: torch.zeros_like(each) for name, each in self._trained.items()}
@@ -49,7 +52,7 @@ class Learner:
         with torch.no_grad():
             torch._fused_adam_(
                 weights,
-                [weight.grad for weight in weights],  # type: ignore[misc]
+                [weight.grad for weight in weights],
                 list(self._means.values()),
                 list(self._squares.values()),
                 [],

@@ -13,7 +13,7 @@ from labtui_engine.arrays import Arrays, DamagedFileError, load_arrays, save_arr
 from labtui_engine.models.network import initial_network
 from labtui_engine.stimuli.source import DigitPair
 from labtui_engine.training.cohort import Cohort
-from labtui_engine.training.graph import GraphedStep, Step
+from labtui_engine.training.graph import replayed
 from labtui_engine.training.learner import Learner
 from labtui_engine.training.objective import ConfidenceObjective
 
@@ -85,7 +85,7 @@ def _train_stack(
     for place, checkpoint in enumerate(checkpoints.values()):
         if checkpoint:
             learner.restore(place, checkpoint)
-    step: Step = GraphedStep(learner.step, reporter.note) if device.type == "cuda" else learner.step
+    step = replayed(learner.step, device, reporter.note)
 
     # A network that finishes early is copied out at its last step, and idles in the stack.
     def finished() -> list[tuple[int, Arrays]]:

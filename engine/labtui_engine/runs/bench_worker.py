@@ -1,0 +1,81 @@
+"""The process behind the lesion bench: a line of JSON in, a line or two of JSON out."""
+
+import json
+import os
+import select
+import sys
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import Any
+
+from labtui_engine.errors import LabError
+from labtui_engine.probing.observer import Observer
+from labtui_engine.probing.probe import Responses
+from labtui_engine.runs.bench import Answer
+from labtui_engine.runs.executor import LocalExecutor
+from labtui_engine.runs.request import Options
+from labtui_engine.spec.preset import Preset, parse_preset
+from labtui_engine.spec.settings import LesionSettings
+from labtui_engine.stimuli.digits import load_digits
+from labtui_engine.studies.lesion import analyse, respond
+from labtui_engine.training.cohort import Cohort
+
+_observer = cache(Observer)
+
+
+def serve(preset: Preset, options: Options) -> None:
+    load_digits(preset.recipe.stimuli.data)
+    executor = LocalExecutor(options.device, options.workers, preset.networks)
+    cohort = Cohort(preset.recipe, options.seed, executor.device)
+    everyone, first = range(preset.networks), max(executor.workers, 2)
+    rounds = [some for some in (everyone[:first], everyone[first:]) if some]
+
+    with cohort.in_use():
+        for question in _latest_questions():
+            settings = LesionSettings.model_validate(question["settings"])
+            responses: dict[int, Responses] = {}
+            for networks in rounds:
+                try:
+                    for shard in executor.map(partial(_respond, cohort, settings), networks):
+                        responses |= shard
+                except LabError as error:
+                    _send(Answer(question=question["question"], error=str(error)))
+                    break
+                findings = analyse(responses, settings)
+                _send(
+                    Answer(
+                        question=question["question"],
+                        networks=len(responses),
+                        final=networks is rounds[-1],
+                        tables=findings.rows(),
+                        views=findings.views,
+                    )
+                )
+                if _more_asked():
+                    break
+
+
+def _respond(cohort: Cohort, settings: LesionSettings, networks: list[int]) -> dict[int, Responses]:
+    return {network: respond(_observer(cohort, network), settings) for network in networks}
+
+
+def _send(answer: Answer) -> None:
+    print(answer.model_dump_json(), flush=True)
+
+
+def _more_asked() -> bool:
+    return bool(select.select([sys.stdin], [], [], 0)[0])
+
+
+def _latest_questions() -> Iterator[dict[str, Any]]:
+    """Skips any question that a newer one has overtaken. Ends when the asker goes away."""
+    received = b""
+    while chunk := os.read(sys.stdin.fileno(), 2**16):
+        received += chunk
+        if received.endswith(b"\n") and not _more_asked():
+            yield json.loads(received.splitlines()[-1])
+            received = b""
+
+
+if __name__ == "__main__":
+    serve(parse_preset(json.loads(sys.argv[1])), Options.model_validate_json(sys.argv[2]))

@@ -1,0 +1,74 @@
+"""Two runs side by side, as a result of its own."""
+
+import tomllib
+from typing import Any
+
+from labtui_engine.results import Result, Row, TableView, View
+from labtui_engine.runs.folder import Run
+from labtui_engine.spec.overrides import flattened, format_value
+
+_MEASURES = ("d_prime", "meta_d", "m_ratio")
+_ENDS = ("", "_low", "_high")
+
+
+def compare(first: Run, second: Run) -> Result:
+    runs = {"A": first, "B": second}
+    settings = {side: _settings(run) for side, run in runs.items()}
+    # A file of human trials has no recipe, which is no news.
+    shared = [key for key in settings["A"] if key in settings["B"]]
+    keys = dict.fromkeys([*settings["A"], *settings["B"]])
+    alike = all(run.result.n_networks for run in runs.values())
+    verdicts = {side: {c.id: c.verdict for c in run.result.claims} for side, run in runs.items()}
+    tables = {
+        "settings": [
+            {"setting": key} | {side: settings[side].get(key) for side in runs}
+            for key in (keys if alike else shared)
+            if settings["A"].get(key) != settings["B"].get(key)
+        ],
+        "measures": _measures(runs),
+        "claims": [
+            {"claim": claim} | {side: verdicts[side].get(claim) for side in runs}
+            for claim in verdicts["A"] | verdicts["B"]
+        ],
+    }
+    views: list[View] = [
+        TableView(name=name.title(), title=title, table=name, columns=columns)
+        for name, title, columns in [
+            ("settings", "Settings that differ", ["setting", *runs]),
+            ("measures", "Sensitivity", ["condition", "side", *_MEASURES, "n_flagged"]),
+            ("claims", "Verdicts", ["claim", *runs]),
+        ]
+        if tables[name]
+    ]
+    return Result(
+        title="Comparison",
+        data=f"A is {first.id} ({first.about.preset}), B is {second.id} ({second.about.preset})",
+        seed=first.about.seed,
+        notes=[] if tables["settings"] else ["No setting differs."],
+        tables=tables,
+        views=views,
+    )
+
+
+def _settings(run: Run) -> dict[str, str]:
+    values: dict[str, Any] = {"command": run.about.command}
+    values |= run.result.model_dump(include={"preset", "scale", "data", "seed", "device"})
+    if (preset := run.path / "preset.toml").exists():
+        document = tomllib.loads(preset.read_text(encoding="utf-8"))
+        values |= flattened({key: document[key] for key in ("networks", "recipe", "settings")})
+    return {key: format_value(value) for key, value in values.items() if value is not None}
+
+
+def _measures(runs: dict[str, Run]) -> list[Row]:
+    """The headline rows of both, with those of one condition together."""
+    conditions: dict[str, list[Row]] = {}
+    for side, run in runs.items():
+        tables = run.result.tables
+        for row in tables.get("overall") or tables["summary"]:
+            name = row.get("condition") or row.get("lesion") or "intact"
+            kept = {f"{m}{end}": row.get(f"{m}{end}") for m in _MEASURES for end in _ENDS}
+            conditions.setdefault(name, []).append(
+                {"condition": name, "side": side, "run": run.id, **kept}
+                | {"n": row["n"], "n_flagged": row["n_flagged"]}
+            )
+    return [row for rows in conditions.values() for row in rows]

@@ -1,0 +1,3 @@
+from labtui.cli.app import main
+
+main()

@@ -1,0 +1,53 @@
+from typing import Annotated
+
+from typer import Option
+
+from labtui.cli import options as o
+
+Several = list[str] | None
+
+
+def lesion(
+    preset: o.PresetName = "webb-blindsight",
+    site: Annotated[
+        str | None, Option(metavar="NAME", help="conv1, conv2, conv3, fc1, fc2 or z.")
+    ] = None,
+    gain: Annotated[Several, Option(metavar="G,...", help="Multiply the site's output.")] = None,
+    noise: Annotated[
+        Several, Option(metavar="SD,...", help="Add noise; 2sd is twice the site's own SD.")
+    ] = None,
+    ablate: Annotated[
+        Several, Option(metavar="SHARE,...", help="Silence that share of units or channels.")
+    ] = None,
+    lesions: Annotated[
+        Several, Option("--lesion", metavar="LESION", help="As in conv1:gain=0.1+z:noise=2.")
+    ] = None,
+    contrast: Annotated[Several, Option(metavar="C,...", help="Contrasts to test at.")] = None,
+    trials: o.Trials = None,
+    cut: o.Cut = None,
+    scale: o.Scale = "quick",
+    networks: o.Networks = None,
+    seed: o.Seed = 0,
+    assignments: o.Assignments = None,
+    device: o.Device = "auto",
+    workers: o.Workers = None,
+    detach: o.Detach = False,
+    as_json: o.Json = False,
+    _ascii: o.Ascii = False,
+) -> None:
+    """Lesion a trained cohort. Each value, and each --lesion, is one condition."""
+    from labtui_engine.runs.launch import start
+    from labtui_engine.runs.request import lesion_request, lesions_at
+
+    conditions = lesions_at(site, gain=o.split(gain), noise=o.split(noise), ablate=o.split(ablate))
+    contrasts = o.numbers("--contrast", contrast) or None
+    shared = o.run_options(
+        assignments, scale=scale, networks=networks, seed=seed, device=device, workers=workers
+    )
+    started = start(
+        lesion_request(preset, conditions + o.split(lesions), contrasts, trials, cut, **shared)
+    )
+
+    from labtui.cli.follow import follow
+
+    follow(started, as_json, detach)

@@ -1,0 +1,57 @@
+"""Results go to stdout, and everything else to stderr."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Any
+
+from labtui.views.glyphs import needs_ascii, to_ascii
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from labtui_engine.results import Result
+
+_ascii_asked = False
+
+
+def ask_for_ascii(asked: bool) -> bool:
+    global _ascii_asked
+    _ascii_asked |= asked
+    return asked
+
+
+def ascii_only() -> bool:
+    return _ascii_asked or needs_ascii(sys.stdout)
+
+
+def show(renderable: "RenderableType") -> None:
+    from rich.console import Console
+
+    console = Console(highlight=False)
+    with console.capture() as capture:
+        console.print(renderable)
+    text = "".join(f"{line.rstrip(' ')}\n" for line in capture.get().splitlines())
+    encoding = sys.stdout.encoding
+    sys.stdout.write(
+        to_ascii(text).encode(encoding, "replace").decode(encoding) if ascii_only() else text
+    )
+
+
+def show_result(result: "Result", everything: bool = False) -> None:
+    from rich.console import Console
+
+    from labtui.views.report import report
+
+    console = Console()
+    colour = bool(console.color_system) and not console.no_color and not ascii_only()
+    show(report(result, everything, colour))
+
+
+def show_json(document: Any) -> None:
+    print(json.dumps(document, allow_nan=False, indent=1))
+
+
+def say(message: object) -> None:
+    from labtui.views.text import plain
+
+    print(" ".join(plain(message).plain.splitlines()), file=sys.stderr, flush=True)

@@ -1,0 +1,167 @@
+"""The lesion bench: change a lesion, and see what it does."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual import work
+from textual.app import App, ComposeResult
+from textual.binding import Binding
+from textual.message import Message
+from textual.widgets import Static
+
+from labtui.tui.page import Page
+from labtui.tui.widgets.lesion_picker import LesionPicker
+from labtui.tui.widgets.result import Figure
+from labtui.views.outlook import cost
+from labtui.views.report import draw
+from labtui.views.tables import table
+from labtui.views.text import counted, plain
+from labtui_engine.runs.bench import Answer, Bench
+from labtui_engine.runs.cost import estimate
+from labtui_engine.runs.request import DEFAULT_PRESET, Request, lesion_request, with_settings
+
+_PLOTS = ("Ranked", "Pooled", "Plot")
+_COLUMNS = ("lesion", "d_prime", "meta_d", "confidence", "accuracy_own_cut", "n_flagged")
+
+
+async def open_bench(app: App[Any], reference: str, **run: Any) -> None:
+    request = _bench_request(reference, **run)
+    await app.switch_mode("bench")
+    bench = app.screen_stack[0]
+    if isinstance(bench, BenchScreen):
+        bench.take(request)
+
+
+def _bench_request(reference: str, **run: Any) -> Request:
+    return lesion_request(reference, ["conv1:gain=0.01"], **run)
+
+
+class BenchScreen(Page):
+    HELP = """Each change is tried on the cached cohort, beside the intact networks and on the same
+    noise. d' and meta-d' are at the chosen cut; accuracy is at the network's own. sd is the
+    site's own activation SD. Nothing is stored until you save."""
+    AUTO_FOCUS = "LesionPicker"
+    BINDINGS: ClassVar = [
+        Binding("enter", "train", "Train", key_display="enter", tooltip="Train the cohort"),
+        Binding("c", "cut", "Cut", tooltip="Decide at the median, or at the network's own cut"),
+        Binding("v", "view", "View", tooltip="Ranked or pooled confidence, or meta-d' against d'"),
+        Binding("s", "save", "Save", tooltip="Keep this lesion as a run"),
+    ]
+
+    @dataclass
+    class Answered(Message):
+        answer: Answer
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._base = _bench_request(DEFAULT_PRESET)
+        self._bench: Bench | None = None
+        self._answer: Answer | None = None
+        self._cut, self._plot, self._untrained = "median", 0, False
+        self._picker = LesionPicker(self._base.preset.recipe.model.sites)
+        self._heading, self._state, self._figure = Static(classes="heading"), Static(), Figure()
+
+    def body(self) -> ComposeResult:
+        yield from (self._heading, self._picker, self._state, self._figure)
+
+    def take(self, request: Request) -> None:
+        """Put another cohort on the bench."""
+        if request != self._base:
+            self.on_unmount()
+            self._base, self._answer = request, None
+            self._figure.show(self._draw)
+            self.on_screen_resume()
+
+    def on_screen_resume(self) -> None:
+        name, preset, options = self._base.name, self._base.preset, self._base.options
+        networks = counted(preset.networks, "network")
+        self._heading.update(
+            plain(f"{name}, {options.scale} scale, {networks}, seed {options.seed}")
+        )
+        if not self._bench:
+            self._look(self._base)
+
+    def on_unmount(self) -> None:
+        if self._bench:
+            self._bench.close()
+            self._bench = None
+
+    @work(thread=True, exclusive=True)
+    def _look(self, base: Request) -> None:
+        with self.reporting():
+            missing = estimate(base).to_train
+            self.app.call_from_thread(self._warm_up, base, cost(base) if missing else None)
+
+    def _warm_up(self, base: Request, training_cost: str | None) -> None:
+        if base is not self._base or self._bench:
+            return
+        self._untrained = training_cost is not None
+        self.refresh_bindings()
+        if training_cost:
+            self._state.update(
+                plain(f"\nPress Enter to train them first: {training_cost}.", "yellow")
+            )
+            return
+        self._bench = Bench(base, lambda answer: self.post_message(self.Answered(answer)))
+        self._ask("loading the cohort")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self._untrained if action == "train" else True
+
+    def _request(self) -> Request:
+        return with_settings(self._base, lesions=[self._picker.condition], cut=self._cut)
+
+    def _ask(self, waiting: str = "working") -> None:
+        if self._bench:
+            self._bench.ask(self._request().preset.settings)
+            self._say(waiting, "yellow")
+
+    def _say(self, state: str, style: str) -> None:
+        line = plain(f"--lesion {self._picker.condition} --cut {self._cut}  ", "cyan")
+        self._state.update(line + plain(state, style))
+
+    def on_lesion_picker_changed(self) -> None:
+        self._ask()
+
+    def on_bench_screen_answered(self, message: Answered) -> None:
+        answer = message.answer
+        if answer.error:
+            self.on_unmount()
+            self._untrained = True
+            self.refresh_bindings()
+            self._say(f"{answer.error}. Enter runs it as a check, which mends the cache.", "red")
+            return
+        self._answer = answer
+        estimate = f"first estimate, from {counted(answer.networks, 'network')}"
+        self._say(*(("done", "green") if answer.final else (estimate, "yellow")))
+        self._figure.show(self._draw)
+
+    def _draw(self, height: int) -> RenderableType:
+        if not (answer := self._answer):
+            return ""
+        # The lesion's name is on the line above, and can be too long for a column.
+        tables = {
+            name: [row | {"lesion": row["lesion"] and "lesioned"} for row in rows]
+            for name, rows in answer.tables.items()
+        }
+        views = {view.name: view for view in answer.views}
+        parts: list[RenderableType] = [table(tables["overall"], _COLUMNS)]
+        for name in _PLOTS if height > 36 else [_PLOTS[self._plot]]:
+            room = height - 31 if height > 36 else height - 6
+            parts += [Text(), plain(views[name].title, "bold"), draw(views[name], tables, room)]
+        return Group(*parts)
+
+    def action_cut(self) -> None:
+        self._cut = "own" if self._cut == "median" else "median"
+        self._ask()
+
+    def action_view(self) -> None:
+        self._plot = (self._plot + 1) % len(_PLOTS)
+        self._figure.show(self._draw)
+
+    def action_save(self) -> None:
+        self.start(self._request())
+
+    action_train = action_save

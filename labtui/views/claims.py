@@ -1,0 +1,43 @@
+"""Verdicts, with the checks behind them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from labtui.views.text import label, plain, state, with_interval
+from labtui_engine.results import CheckResult, ClaimResult
+
+_OUTCOMES = {"replicated": "met", "not replicated": "missed", "inconclusive": "unclear"}
+
+
+def verdicts(claims: Sequence[ClaimResult]) -> RenderableType:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for claim in claims:
+        lines = [
+            plain(claim.text, "bold") + plain(f" (Fig. {claim.figure})"),
+            plain(f"{claim.id}; paper: {claim.paper}", "dim"),
+            *map(_check, claim.checks),
+            *([plain(claim.reason, "yellow")] if claim.reason else []),
+        ]
+        variant = plain(f"\n({claim.variant})" if claim.variant else "", "yellow")
+        table.add_row(state(claim.verdict) + variant, Group(*lines))
+    if all(check.judged for claim in claims for check in claim.checks):
+        return table
+    return Group(table, Text("* Shown, but judged only at paper scale.", "dim"))
+
+
+def tally(claims: Iterable[ClaimResult]) -> Text:
+    counts = Counter(claim.verdict for claim in claims)
+    return Text(", ").join(Text(f"{n} ") + state(verdict) for verdict, n in counts.items())
+
+
+def _check(check: CheckResult) -> Text:
+    name = " ".join(map(label, check.quantity.split(".")))
+    observed = with_interval(check.observed, *(check.interval or (None, None)))
+    outcome = _OUTCOMES[check.verdict] + "*" * (not check.judged)
+    return plain(f"  {name} {observed}, wanted {check.criterion}: {outcome}")

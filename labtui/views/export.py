@@ -1,0 +1,54 @@
+"""A result as files that other programs can open."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from labtui.views.report import report
+from labtui_engine.errors import InputError
+from labtui_engine.results import Row
+from labtui_engine.runs.folder import Run
+
+_COPIED = ("preset.toml", "provenance.json", "trials.parquet")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def export(run: Run, folder: Path) -> list[Path]:
+    """Every table as CSV, the result as JSON and as text, and the trials. Overwrites nothing."""
+    result = run.result
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} exists and is not an empty folder; choose a new one")
+    folder.mkdir(parents=True, exist_ok=True)
+    tables = dict(result.tables)
+    if result.claims:
+        tables["claims"] = [claim.model_dump(exclude={"checks"}) for claim in result.claims]
+    for name, rows in tables.items():
+        _write_csv(folder / f"{Path(name).name}.csv", rows)
+    (folder / "result.json").write_text(json.dumps(run.document(), indent=1), encoding="utf-8")
+    with (folder / "report.txt").open("w", encoding="utf-8") as text:
+        Console(file=text, width=100, color_system=None).print(report(result, everything=True))
+    for name in _COPIED:
+        if (run.path / name).exists():
+            shutil.copyfile(run.path / name, folder / name)
+    return sorted(folder.iterdir())
+
+
+def _write_csv(path: Path, rows: list[Row]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        columns = list(rows[0]) if rows else []
+        writer.writerow(map(_inert, columns))
+        writer.writerows([_inert(row[column]) for column in columns] for row in rows)
+
+
+def _inert(value: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    if isinstance(value, list | tuple):
+        return " ".join(map(str, value))
+    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
+        return value if value[1:].replace(".", "", 1).isdecimal() else f"'{value}"
+    return value

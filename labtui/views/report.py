@@ -1,0 +1,79 @@
+"""A result as one page of text, and any one of its views."""
+
+from collections.abc import Iterator, Mapping
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from labtui.views.chart import Series, TextChart
+from labtui.views.claims import verdicts
+from labtui.views.heatmap import heat_map
+from labtui.views.histogram import TextHistogram
+from labtui.views.images import gallery
+from labtui.views.tables import grouped, table
+from labtui.views.text import counted, label, plain
+from labtui_engine.results import Chart, HeatMap, Histogram, Images, Result, Row, TableView, View
+
+_SHORT_PANELS = 6
+
+
+def draw(
+    view: View, tables: Mapping[str, list[Row]], height: int = 16, colour: bool = False
+) -> RenderableType:
+    match view:
+        case TableView():
+            return table(tables[view.table], view.columns)
+        case Chart():
+            series = [
+                Series(name, _points(view, rows), lines=view.kind == "line")
+                for name, rows in grouped(tables[view.table], view.series).items()
+            ]
+            return TextChart(series, label(view.x), label(view.y), height, view.diagonal)
+        case Histogram():
+            return TextHistogram(grouped(tables[view.table], view.panels))
+        case HeatMap():
+            return heat_map(view, tables[view.table])
+        case Images():
+            return gallery(view.pictures, colour)
+
+
+def heading(result: Result) -> Text:
+    facts = [
+        result.preset and result.preset + f" ({result.variant})" * bool(result.variant),
+        result.scale and f"{result.scale} scale",
+        result.data,
+        result.n_networks and f"{counted(result.n_networks, 'network')}, seed {result.seed}",
+        result.n_networks and result.device,
+    ]
+    return plain(", ".join(fact for fact in facts if fact))
+
+
+def report(result: Result, everything: bool = False, colour: bool = False) -> RenderableType:
+    return Group(*_sections(result, everything, colour))
+
+
+def _sections(result: Result, everything: bool, colour: bool) -> Iterator[RenderableType]:
+    yield plain(result.title, "bold")
+    yield heading(result)
+    yield from map(plain, result.notes)
+    for view in result.views:
+        if view.detail and not everything:
+            continue
+        yield Text()
+        yield plain(view.title, "bold")
+        if isinstance(view, Histogram) and not everything:
+            panels = list(grouped(result.tables[view.table], view.panels).items())
+            yield TextHistogram(dict(panels[:_SHORT_PANELS]))
+            if hidden := panels[_SHORT_PANELS:]:
+                yield Text(f"`labtui report RUN --all` shows {len(hidden)} more.", "dim")
+        else:
+            yield draw(view, result.tables, colour=colour)
+        if view.note:
+            yield plain(view.note, "dim")
+    if result.claims:
+        yield Text("\nClaims", "bold")
+        yield verdicts(result.claims)
+
+
+def _points(view: Chart, rows: list[Row]) -> list[tuple[float, float]]:
+    return [(row[view.x], row[view.y]) for row in rows if None not in (row[view.x], row[view.y])]

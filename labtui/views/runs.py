@@ -1,0 +1,38 @@
+"""Runs as rows, and their progress in words."""
+
+import time
+
+from rich.text import Text
+
+from labtui.views.text import counted, duration, plain, state
+from labtui_engine.runs.folder import About, Run, Status
+from labtui_engine.runs.progress import Progress
+
+RUN_COLUMNS = ("run", "status", "what", "scale", "nets", "seed", "started")
+
+
+def run_row(run: Run, status: Status) -> list[Text]:
+    about = run.about
+    what = about.preset if about.command == "run" else f"{about.command} {about.preset}"
+    started = time.strftime("%m-%d %H:%M", time.localtime(about.created))
+    rest = (what, about.scale or "", about.n_networks or "", about.seed, started)
+    return [plain(run.id), state(status.status), *map(plain, rest)]
+
+
+def stage(progress: Progress) -> str:
+    if not progress.networks:
+        return progress.stage
+    cached = f" ({progress.cached} cached)" if progress.cached else ""
+    networks = counted(progress.networks, "network")
+    return f"{progress.stage} {progress.networks_done}/{networks}{cached}"
+
+
+def pace(progress: Progress) -> str:
+    left, rate = progress.seconds_left, progress.steps_per_second
+    parts = [left is not None and f"ETA {duration(left)}", rate and f"{rate:,.0f} steps/s"]
+    return ", ".join(part for part in parts if part)
+
+
+def asked(about: About) -> Text:
+    networks = counted(about.n_networks or 0, "network")
+    return plain(f"{about.preset}, {about.scale} scale, {networks}, seed {about.seed}")

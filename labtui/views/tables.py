@@ -1,0 +1,52 @@
+"""Result tables as text."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from labtui.views.text import cell, label, plain
+from labtui_engine.results import Row
+
+_RULED = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
+
+
+def grid(
+    headers: Sequence[str], rows: Iterable[Sequence[Text]], right: Sequence[bool] = ()
+) -> Table:
+    """labtui's one table style. A narrow terminal folds cells; it never cuts them."""
+    table = Table(box=_RULED, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+    for header, numeric in zip(headers, right or [False] * len(headers), strict=True):
+        table.add_column(plain(header), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    return table
+
+
+def is_numeric(rows: Sequence[Row], column: str) -> bool:
+    return any(isinstance(row.get(column), int | float) for row in rows)
+
+
+def cells(row: Row, columns: Sequence[str]) -> list[Text]:
+    doubts = ("flags", "n_flagged")
+    return [
+        plain(cell(row, column), "yellow" if column in doubts and row.get(column) else "")
+        for column in columns
+    ]
+
+
+def table(rows: Sequence[Row], columns: Sequence[str]) -> Table:
+    return grid(
+        [label(column) for column in columns],
+        [cells(row, columns) for row in rows],
+        [is_numeric(rows, column) for column in columns],
+    )
+
+
+def grouped(rows: Iterable[Row], columns: Sequence[str]) -> dict[str, list[Row]]:
+    """The rows of each series or panel, by its caption."""
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(" ".join(cell(row, column) for column in columns), []).append(row)
+    return groups
