@@ -12,7 +12,7 @@ def atlas(
         str | None, Option(metavar="D_PRIME,META_D", help="Rank lesions by nearness to these.")
     ] = None,
     intact: Annotated[
-        float | None, Option(metavar="D_PRIME", help="First set the contrast to give this d'.")
+        float | None, Option(metavar="D_PRIME", help="First set the stimuli to give this d'.")
     ] = None,
     observer_trials: Annotated[
         int | None, Option(metavar="N", help="Trials behind --like; 400 by default.")

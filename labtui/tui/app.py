@@ -14,7 +14,7 @@ from textual.filter import LineFilter
 from textual.screen import Screen
 
 from labtui.tui.ascii import AsciiFilter
-from labtui.tui.dialogs import Help
+from labtui.tui.dialogs import Help, explained_keys
 from labtui.tui.page import PAGES
 from labtui_engine.runs.folder import list_runs
 
@@ -31,12 +31,21 @@ class LabApp(App[None]):
     MODES: ClassVar = {name.lower(): partial(_page, name.lower(), name) for name in PAGES}
     DEFAULT_MODE = "presets"
     BINDINGS: ClassVar = [
-        Binding("question_mark", "help", "Help", key_display="?"),
-        Binding("q", "quit", "Quit"),
+        Binding("question_mark", "help", "Help", key_display="?", tooltip="Explain this screen"),
+        Binding("q", "quit", "Quit", tooltip="Quit; runs go on"),
         Binding("ctrl+c", "quit", "Quit", show=False, priority=True),
-        Binding("colon", "command_palette", "Commands", show=False, key_display=":"),
+        Binding(
+            "colon",
+            "command_palette",
+            "Commands",
+            show=False,
+            key_display=":",
+            tooltip="Find a command by name",
+        ),
         *(
-            Binding(str(number), f"page('{name.lower()}')", name, show=False)
+            Binding(
+                str(number), f"page('{name.lower()}')", name, show=False, tooltip=f"Go to {name}"
+            )
             for number, name in enumerate(PAGES, start=1)
         ),
     ]
@@ -55,12 +64,9 @@ class LabApp(App[None]):
         return [*super().get_line_filters(), *[AsciiFilter()] * self.ascii_only]
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for _, binding, enabled, _ in screen.active_bindings.values():
-            if enabled and binding.description and binding.action != "command_palette":
-                node = screen.active_bindings[binding.key].node
-                if node in (screen, self) or binding.show:
-                    action = partial(self.run_action, binding.action, node)
-                    yield SystemCommand(binding.description, binding.tooltip, action)
+        for node, binding, _, _ in explained_keys(screen):
+            action = partial(self.run_action, binding.action, node)
+            yield SystemCommand(binding.description, binding.tooltip, action)
 
     async def action_page(self, mode: str) -> None:
         if mode == self.current_mode:

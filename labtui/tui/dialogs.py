@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from rich.table import Table
 from textual.app import ComposeResult
-from textual.binding import Binding
+from textual.binding import ActiveBinding, Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Input, Static
@@ -13,23 +13,25 @@ from labtui.tui.widgets.field import Field
 from labtui.views.text import plain
 
 
+def explained_keys(screen: Screen[Any]) -> list[ActiveBinding]:
+    """Our own keys, which have tooltips and never need Ctrl."""
+    keys = screen.active_bindings.values()
+    return [key for key in keys if key.binding.tooltip and "ctrl" not in key.binding.key]
+
+
 class Help(ModalScreen[None]):
     BINDINGS: ClassVar = [Binding("escape,question_mark,q,enter", "dismiss")]
 
     def __init__(self, about: Screen[Any]) -> None:
         super().__init__()
         self._text = about.HELP or ""
-        self._keys = [
-            binding
-            for node, binding, _, _ in about.active_bindings.values()
-            if binding.tooltip or (node is about.app and "ctrl" not in binding.key)
-        ]
+        self._keys = [key.binding for key in explained_keys(about)]
 
     def compose(self) -> ComposeResult:
         keys = Table.grid(padding=(0, 2))
         for binding in self._keys:
             name = plain(self.app.get_key_display(binding), "bold")
-            keys.add_row(name, plain(binding.tooltip or binding.description))
+            keys.add_row(name, plain(binding.tooltip))
         with VerticalScroll(classes="dialog") as window:
             window.border_title, window.border_subtitle = "Help", "Esc closes"
             yield Static(plain(" ".join(self._text.split()) + "\n"))

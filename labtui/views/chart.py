@@ -27,27 +27,29 @@ class Series(NamedTuple):
 
 
 class Axis:
-    """A range that holds the values, with round ticks."""
+    """Holds the values in `cells` characters, with round ticks a whole number of cells apart."""
 
-    def __init__(self, values: Sequence[float], ticks: int) -> None:
+    def __init__(self, values: Sequence[float], cells: int, spacing: int) -> None:
         low, high = min(values), max(values)
         if high - low < 1e-9:
             low, high = low - 0.5, high + 0.5
-        rough = (high - low) / max(ticks, 2)
-        power: float = 10 ** math.floor(math.log10(rough))
-        step = next(power * m for m in (1, 2, 5, 10) if power * m >= rough)
-        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+        finest = (high - low) / (cells - 2)
+        power: float = 10 ** math.floor(math.log10(finest * spacing))
+        step = next(power * m for m in (1, 2, 5, 10, 20) if power * m >= finest * spacing)
+        self._unit = step / math.floor(step / finest + 1e-9)
+        self.low = math.floor(low / self._unit) * self._unit
+        self.high = self.low + self._unit * (cells - 1)
+        first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
         self.ticks = [step * i for i in range(first, last + 1)]
-        self.low, self.high = self.ticks[0], self.ticks[-1]
 
-    def place(self, value: float, cells: int) -> float:
-        """In character cells; the ends of the range lie mid-cell."""
-        return 0.5 + (value - self.low) / (self.high - self.low) * (cells - 1)
+    def place(self, value: float) -> float:
+        """In character cells; a tick lies mid-cell."""
+        return 0.5 + (value - self.low) / self._unit
 
 
 class Canvas:
     def __init__(self, x: Axis, y: Axis, width: int, height: int) -> None:
-        self._x, self._y, self._width, self._height = x, y, width, height
+        self._x, self._y = x, y
         self.cells = [[(" ", "")] * width for _ in range(height)]
 
     def trace(self, points: Sequence[Point]) -> Iterator[Point]:
@@ -60,8 +62,7 @@ class Canvas:
                 yield x0 + (x1 - x0) * step / steps, y0 + (y1 - y0) * step / steps
 
     def place(self, point: Point) -> Point:
-        across, up = self._x.place(point[0], self._width), self._y.place(point[1], self._height)
-        return across, self._height - up
+        return self._x.place(point[0]), len(self.cells) - self._y.place(point[1])
 
     def put(self, position: Point, glyph: str, style: str) -> None:
         self.cells[int(position[1])][int(position[0])] = (glyph, style)
@@ -98,9 +99,9 @@ class TextChart:
             return
         legend = self._legend().wrap(console, options.max_width)
         width = max(options.max_width - _MARGIN - 1, 10)
-        height = max(self.height - 2 - len(legend), 3)
+        height = max(self.height - 2 - len(legend), 4)
         xs, ys = [x for x, _ in points], [y for _, y in points]
-        x, y = Axis(xs, width // 10), Axis(ys + xs * self.diagonal, height // 2)
+        x, y = Axis(xs, width, 6), Axis(ys + xs * self.diagonal, height, 2 if height > 7 else 1)
 
         canvas = Canvas(x, y, width, height)
         if self.diagonal:
@@ -134,7 +135,7 @@ class TextChart:
         rule, labels = ["─"] * width, ""
         room = _MARGIN + width - len(self.x_label) - 1
         for tick in axis.ticks:
-            column, name = int(axis.place(tick, width)), f"{tick:z.6g}"
+            column, name = int(axis.place(tick)), f"{tick:z.6g}"
             rule[column] = "┬"
             start = _MARGIN + column - len(name) // 2
             if len(labels) < start <= room - len(name):

@@ -24,17 +24,15 @@ def study(lab: Lab, preset: AtlasPreset) -> Findings:
     settings = preset.settings
     lesions = settings.grid(preset.recipe.model.sites)
 
-    def test(conditions: list[Condition], contrast: float, stream: str) -> pd.DataFrame:
-        task = partial(_test, settings, conditions, contrast, stream)
-        return pd.concat(lab.test(task), ignore_index=True)
+    def test(settings: AtlasSettings, conditions: list[Condition], stream: str) -> pd.DataFrame:
+        return pd.concat(lab.test(partial(_test, settings, conditions, stream)), ignore_index=True)
 
-    def intact_d_prime(contrast: float) -> float:
-        return float(test([], contrast, "calibration")["d_prime"].mean())
+    def intact_d_prime(clarity: float) -> float:
+        return float(test(_at(preset.settings, clarity), [], "calibration")["d_prime"].mean())
 
-    contrast = settings.contrast
     if settings.intact is not None:
-        contrast = round(calibrate(intact_d_prime, settings.intact, (0, 1), "d'", "contrast"), 3)
-    networks = test([(lesion,) for lesion in lesions], contrast, f"contrast {contrast}")
+        settings = _at(settings, calibrate(intact_d_prime, settings.intact, (0, 2), "d'"))
+    networks = test(settings, [(lesion,) for lesion in lesions], f"contrast {settings.contrast}")
 
     intact = networks[networks["lesion"].isna()].set_index("network")
     for name in MAPPED:
@@ -42,6 +40,7 @@ def study(lab: Lab, preset: AtlasPreset) -> Findings:
     changes = networks.groupby("lesion", sort=False, dropna=False)[[f"{n}_change" for n in MAPPED]]
     summary = measures.summarise(networks, [*LABELS, "cut"])
     summary = summary.join(changes.mean().reset_index(drop=True))
+    summary["noise"] = settings.noise
     summary["kind"] = [None, *(lesion.kind for lesion in lesions)]
     summary["severity"] = [None, *(lesion.severity for lesion in lesions)]
 
@@ -50,8 +49,9 @@ def study(lab: Lab, preset: AtlasPreset) -> Findings:
         tables={"summary": summary, "networks": networks},
         views=_views(),
         notes=[
-            f"Intact at contrast {contrast:g}: d' {before['d_prime']:.2f}, meta-d' "
-            f"{before['meta_d']:.2f}, confidence {before['confidence']:.2f} ({settings.cut} cut)."
+            f"Contrast {settings.contrast:g}, noise {settings.noise:g}, {settings.cut} cut. "
+            f"Intact: d' {before['d_prime']:.2f}, meta-d' {before['meta_d']:.2f}, "
+            f"confidence {before['confidence']:.2f}."
         ],
     )
     if settings.like is not None:
@@ -59,14 +59,20 @@ def study(lab: Lab, preset: AtlasPreset) -> Findings:
     return findings
 
 
+def _at(settings: AtlasSettings, clarity: float) -> AtlasSettings:
+    """From 0 to 1 the contrast rises. If full contrast is not enough, the noise then falls."""
+    contrast, noise = min(clarity, 1.0), settings.noise * min(2 - clarity, 1.0)
+    return settings.model_copy(update={"contrast": round(contrast, 3), "noise": round(noise, 3)})
+
+
 def _test(
     settings: AtlasSettings,
     conditions: list[Condition],
-    contrast: float,
     stream: str,
     observer: Observer,
 ) -> pd.DataFrame:
     """Only the measures leave the worker; the trials would fill the disk."""
+    contrast = settings.contrast
     responses = respond(
         observer, [(), *conditions], contrast, settings.noise, settings.trials, stream
     )

@@ -11,7 +11,6 @@ def calibrate(
     target: float,
     bounds: tuple[float, float],
     measure: str,
-    stimulus: str,
 ) -> float:
     """A root search on the cohort's mean.
 
@@ -24,8 +23,8 @@ def calibrate(
     least, most = sorted(map(performance, bounds))
     if not least <= target <= most:
         raise InputError(
-            f"{measure} {target:g} is out of reach: {stimulus} {bounds[0]:g} to {bounds[1]:g} "
-            f"gives {least:.2f} to {most:.2f}; aim inside that range, or change the noise"
+            f"{measure} {target:g} is out of reach: the stimuli give {least:.2f} to {most:.2f}; "
+            "aim inside that range"
         )
     tolerance = (bounds[1] - bounds[0]) / 500
     return float(brentq(lambda value: performance(value) - target, *bounds, xtol=tolerance))

@@ -72,12 +72,14 @@ class ResultTabs(Vertical):
         self._tabs |= {view.name: view for view in result.views} | extra_tabs
         self._bar, self._rows, self._figure = TabBar(), Rows(), Figure()
         self._title, self._note = Static(), Static()
+        self._notes = Static(plain("\n".join(result.notes)))
+        self._notes.display = bool(result.notes)
         self._bar.names = tuple(self._tabs)
         self._sorted_by, self._descending = -1, False
 
     def compose(self) -> ComposeResult:
-        yield from (self._bar, self._title, self._rows, self._figure)
-        yield from (*self._extras.values(), self._note)
+        yield from (self._notes, self._bar, self._title, self._note, self._rows, self._figure)
+        yield from self._extras.values()
 
     def on_mount(self) -> None:
         self.action_turn(0)

@@ -1,0 +1,60 @@
+"""The recipe as a first script would write it: the baseline for speed and for correctness."""
+
+import torch
+from torch import nn
+from torch.nn.functional import binary_cross_entropy
+
+
+def plain_network():
+    def block(layer, norm):
+        return [layer, norm, nn.LeakyReLU()]
+
+    return nn.Sequential(
+        *block(nn.Conv2d(1, 32, 3, 2, 1), nn.BatchNorm2d(32)),
+        *block(nn.Conv2d(32, 32, 3, 2, 1), nn.BatchNorm2d(32)),
+        *block(nn.Conv2d(32, 32, 3, 2, 1), nn.BatchNorm2d(32)),
+        nn.Flatten(),
+        *block(nn.Linear(512, 256), nn.BatchNorm1d(256)),
+        *block(nn.Linear(256, 128), nn.BatchNorm1d(128)),
+        nn.Linear(128, 100),
+        nn.Linear(100, 2),
+        nn.Sigmoid(),
+    )
+
+
+def plain_copy(weights):
+    """A plain network with the weights of one of ours."""
+    weights = {name: torch.as_tensor(array) for name, array in weights.items()}
+    name = "encoder.fc1.layer.weight"  # ours flattens with the channels last
+    weights[name] = weights[name].view(-1, 4, 4, 32).permute(0, 3, 1, 2).flatten(1)
+    network = plain_network().to(weights[name].dtype)
+    sites = ["conv1", "conv2", "conv3", "fc1", "fc2"]
+    ours = [f"encoder.{site}.{part}" for site in sites for part in ("layer", "norm")]
+    layers = [layer for layer in network if layer.state_dict()]
+    for layer, prefix in zip(layers, [*ours, "encoder.z", "heads"], strict=True):
+        layer.load_state_dict({key: weights[f"{prefix}.{key}"] for key in layer.state_dict()})
+    return network
+
+
+def plain_step(network, optimiser, images, classes):
+    decision, confidence = network(images).T
+    correct = (decision.round() == classes).to(classes.dtype)
+    loss = binary_cross_entropy(decision, classes) + binary_cross_entropy(confidence, correct)
+    optimiser.zero_grad()
+    loss.backward()
+    optimiser.step()
+    return loss
+
+
+def plain_training(images, classes, epochs):
+    device = images.device
+    network = plain_network().to(device)
+    optimiser = torch.optim.Adam(network.parameters(), lr=5e-4)
+    for _ in range(epochs):
+        for batch in torch.randperm(len(images), device=device).view(-1, 32):
+            contrast = torch.rand(32, 1, 1, 1, device=device) * 0.9 + 0.1
+            noise = torch.rand(32, 1, 1, 1, device=device) + 3
+            shown = images[batch] * contrast * 2 - 1
+            shown = (shown + noise * torch.randn_like(shown)).clamp(-1, 1)
+            loss = plain_step(network, optimiser, shown, classes[batch])
+    return loss.item()
