@@ -4,6 +4,8 @@ import torch
 from torch import nn
 from torch.nn.functional import binary_cross_entropy
 
+from labtui_engine.spec.recipe import Model
+
 
 def plain_network():
     def block(layer, norm):
@@ -25,14 +27,16 @@ def plain_network():
 def plain_copy(weights):
     """A plain network with the weights of one of ours."""
     weights = {name: torch.as_tensor(array) for name, array in weights.items()}
-    name = "encoder.fc1.layer.weight"  # ours flattens with the channels last
+    name = "encoder.fc1.weight"  # ours flattens with the channels last
     weights[name] = weights[name].view(-1, 4, 4, 32).permute(0, 3, 1, 2).flatten(1)
     network = plain_network().to(weights[name].dtype)
-    sites = ["conv1", "conv2", "conv3", "fc1", "fc2"]
-    ours = [f"encoder.{site}.{part}" for site in sites for part in ("layer", "norm")]
-    layers = [layer for layer in network if layer.state_dict()]
-    for layer, prefix in zip(layers, [*ours, "encoder.z", "heads"], strict=True):
-        layer.load_state_dict({key: weights[f"{prefix}.{key}"] for key in layer.state_dict()})
+    layers = iter(layer for layer in network if layer.state_dict())
+    for site in [*(f"encoder.{site}" for site in Model.sites), "heads"]:
+        ours = {k.split(".")[-1]: v for k, v in weights.items() if k.startswith(f"{site}.")}
+        next(layers).load_state_dict({"weight": ours.pop("weight"), "bias": ours.pop("bias")})
+        if ours:
+            norm = {"weight": ours.pop("scale"), "bias": ours.pop("shift")}
+            next(layers).load_state_dict(norm | ours, strict=False)
     return network
 
 

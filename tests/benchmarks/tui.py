@@ -66,7 +66,8 @@ def measure():
                 for each in [("x", "y: yes"), ("n", "training"), ("?", "Esc closes"), ("?", "ETA")]
                 * 5
             ]
-            yield f"keys while training: median {median(keys) * 1e3:.0f} ms, worst {max(keys) * 1e3:.0f} ms"
+            usual, worst = median(keys) * 1e3, max(keys) * 1e3
+            yield f"keys while training: median {usual:.0f} ms, worst {worst:.0f} ms"
         launch.stop(run)
 
     for _ in range(1000):

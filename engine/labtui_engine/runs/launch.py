@@ -22,14 +22,20 @@ from labtui_engine.runs.folder import About, Run, Status
 from labtui_engine.runs.request import Options, Request
 from labtui_engine.spec.base import validate
 
-# Workers are single-threaded, and keep freed memory: every step reuses the same buffers,
-# which glibc would otherwise hand back to the kernel and fault in again.
+# Every step frees and asks for the same buffers. Left alone, glibc would hand them back to
+# the kernel and fault them in again, which costs a tenth of the time.
+_MALLOC = {
+    "mmap_threshold": 2**25,
+    "trim_threshold": 2**28,
+    "hugetlb": 1,
+    "tcache_count": 500,
+    "mxfast": 0,
+}
 WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
-    "MALLOC_MMAP_THRESHOLD_": str(2**25),
-    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+    "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items()),
 }
 
 

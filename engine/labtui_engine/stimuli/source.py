@@ -24,7 +24,7 @@ def degrade(
 ) -> Tensor:
     """Dim 8-bit images towards black, map them to [-1, 1], add Gaussian noise, and clip."""
     images = torch.randn(pixels.shape, generator=draws, device=pixels.device).mul_(noise)
-    return images.add_(pixels * (contrast * (2 / 255))).sub_(1).clamp_(-1, 1)
+    return images.add_(pixels.float().mul_(contrast * (2 / 255))).sub_(1).clamp_(-1, 1)
 
 
 class DigitPair:
