@@ -8,7 +8,8 @@ from contextlib import suppress
 import psutil
 
 import labtui_engine
-from tests.benchmarks.timing import LABTUI, command_seconds, seconds
+from tests.benchmarks.timing import command_seconds, seconds
+from tests.helpers import LABTUI
 
 
 def timed_with_memory(*arguments):

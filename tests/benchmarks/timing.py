@@ -1,9 +1,6 @@
 import subprocess
-import sys
 import time
 from statistics import median
-
-LABTUI = (sys.executable, "-m", "labtui")
 
 
 def seconds(action, repeats=1):

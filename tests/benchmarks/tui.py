@@ -8,7 +8,8 @@ import psutil
 import labtui_engine
 from labtui_engine.runs import launch
 from labtui_engine.runs.request import study_request
-from tests.benchmarks.timing import LABTUI, command_seconds, seconds
+from tests.benchmarks.timing import command_seconds, seconds
+from tests.helpers import LABTUI
 from tests.terminal import DOWN, LEFT, RIGHT, Terminal
 
 

@@ -109,16 +109,16 @@ def _train_stack(
         for place, (network, source) in enumerate(zip(networks, sources, strict=True)):
             if first < source.steps:
                 span = (first, min(done, source.steps))
-                reporter.learned(network, span, source.steps, curves[place])
+                means = {n: float(c[: span[1] - first, place].mean()) for n, c in curves.items()}
+                reporter.learned(network, span, source.steps, means)
             if due and done < source.steps:
                 save_arrays(cohort.checkpoint_path(network), learner.checkpoint(place))
                 saved = done
 
 
-def _curves(outputs: list[tuple[Tensor, ...]], classes: Tensor) -> list[dict[str, float]]:
-    """Each network's means over a block of steps."""
+def _curves(outputs: list[tuple[Tensor, ...]], classes: Tensor) -> Arrays:
+    """Means over each batch, with the axes (step, network). The one wait for the device."""
     losses, logits = map(torch.stack, zip(*outputs, strict=True))
     trials = ConfidenceObjective.curves(logits, classes[: len(logits)])
-    means = {"loss": losses.mean(0)} | {name: each.mean((0, 2)) for name, each in trials.items()}
-    rows = torch.stack(list(means.values()), dim=1).tolist()
-    return [dict(zip(means, row, strict=True)) for row in rows]
+    means = {"loss": losses} | {name: each.mean(-1) for name, each in trials.items()}
+    return {name: each.cpu().numpy() for name, each in means.items()}

@@ -32,7 +32,7 @@ class TabBar(Widget):
         ]
         first = 0
         while (
-            first < self.chosen and sum(map(len, tabs[first : self.chosen + 2])) > self.size.width
+            first < self.chosen and sum(map(len, tabs[first : self.chosen + 2])) >= self.size.width
         ):
             first += 1
         return Text.assemble("…" * bool(first), *tabs[first:], no_wrap=True, overflow="ellipsis")

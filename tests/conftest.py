@@ -1,0 +1,75 @@
+import os
+import shutil
+import sys
+
+import pytest
+import torch
+
+import labtui_engine
+from labtui.cli.app import main
+from labtui_engine.runs import launch
+from labtui_engine.runs.folder import list_runs
+from labtui_engine.spec.library import load_preset
+from labtui_engine.stimuli.digits import load_digits
+from tests.helpers import PRESET, TINY
+
+torch.set_num_threads(1)
+os.environ["LABTUI_MNIST_URL"] = "http://127.0.0.1:9"  # no test downloads from outside
+os.environ["COLUMNS"] = "80"
+os.environ.pop("NO_COLOR", None)
+
+
+@pytest.fixture(scope="session")
+def common(tmp_path_factory):
+    """A home for what is slow to make, with the quick digits ready in it."""
+    home = tmp_path_factory.mktemp("common")
+    os.environ |= {"LABTUI_HOME": str(home), "LABTUI_DATA": str(home / "data")}
+    load_digits.cache_clear()
+    load_digits("mnist-5k")
+    return home
+
+
+@pytest.fixture(autouse=True)
+def home(common, tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    shutil.copytree(common / "scratch", home / "scratch")
+    monkeypatch.setenv("LABTUI_HOME", str(home))
+    monkeypatch.setenv("LABTUI_DATA", str(tmp_path / "data"))
+    yield home
+    for run, _ in list_runs()[0]:
+        if run.status.is_here:
+            launch.stop(run)
+
+
+@pytest.fixture(scope="session")
+def tiny_run(common):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LABTUI_HOME", str(common))
+        return labtui_engine.run(PRESET, networks=4, overrides=TINY, device="cpu", workers=2)
+
+
+@pytest.fixture
+def finished(tiny_run, common, home):
+    """A finished run, with its cohort, in this test's own home."""
+    shutil.copytree(common / "cohorts", home / "cohorts")
+    return labtui_engine.load_run(shutil.copytree(tiny_run.path, home / "runs" / tiny_run.id))
+
+
+@pytest.fixture
+def recipe():
+    return load_preset(PRESET, overrides={"epochs": 1}).recipe
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs a command in this process, and gives its exit code, stdout and stderr."""
+
+    def invoke(*arguments):
+        monkeypatch.setattr(sys, "argv", ["labtui", *map(str, arguments)])
+        monkeypatch.setattr("labtui.cli.output._ascii_asked", False)
+        monkeypatch.setattr("signal.signal", lambda *_: None)
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code or 0, *capsys.readouterr()
+
+    return invoke

@@ -1,0 +1,83 @@
+import pytest
+
+from labtui_engine import InputError
+from labtui_engine.spec.lesion import Lesion, label, parse_condition
+from labtui_engine.spec.library import built_in, load_preset, read_source, variant
+from labtui_engine.spec.overrides import parse_assignments
+from tests.helpers import PRESET
+
+
+def edited(tmp_path, old="", new=""):
+    assert old in read_source(PRESET)
+    path = tmp_path / "mine.toml"
+    path.write_text(read_source(PRESET).replace(old, new, 1))
+    return str(path)
+
+
+@pytest.mark.parametrize("name", built_in())
+@pytest.mark.parametrize("scale", ["quick", "paper"])
+def test_built_in_presets_are_cited_and_unmodified(name, scale):
+    preset = load_preset(name, scale)
+    assert "doi:" in preset.citation
+    assert preset.claims
+    assert variant(preset, scale) is None
+
+
+def test_the_paper_scale_is_the_published_recipe():
+    preset = load_preset(PRESET, "paper")
+    assert (preset.networks, preset.recipe.stimuli.data) == (100, "mnist")
+    assert preset.recipe.training.epochs == 5
+
+
+@pytest.mark.parametrize(
+    ("assignment", "key", "value"),
+    [
+        ("settings.contrasts=0.9,0.2", "contrasts", (0.2, 0.9)),
+        ("contrasts=[0.3, 1]", "contrasts", (0.3, 1)),
+        ("contrasts=0.3", "contrasts", (0.3,)),
+        ("cut=own", "cut", "own"),
+        ("lesions=z:noise=2.0,fc1:gain=.5", "lesions", ("z:noise=2", "fc1:gain=0.5")),
+    ],
+)
+def test_overrides_read_as_people_type_them(assignment, key, value):
+    preset = load_preset(PRESET, overrides=parse_assignments([assignment]))
+    assert getattr(preset.settings, key) == value
+    assert variant(preset, "quick") == "modified"
+
+
+def test_only_a_change_of_method_or_criterion_is_a_modification(tmp_path):
+    assert variant(load_preset(edited(tmp_path), overrides={"networks": 3}), "quick") is None
+    assert variant(load_preset(edited(tmp_path, "above = 0.8", "above = 0.1")), "quick")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("epochs = 5", "epoch = 5", "did you mean 'recipe.training.epochs'"),
+        ("figure =", "figur =", "did you mean 'claims.figure'"),
+        ("batch_size = 32", "", "batch_size is missing"),
+        ("noise = 4.0", "noise = nan", "finite"),
+        ("noise = [3.0, 4.0]", "noise = [4.0, 3.0]", "backwards"),
+        ("[settings]", "[settings", "not valid TOML"),
+        ("[scales.quick]", "[scales.quik]", "did you mean 'quick'"),
+        ('protocol = "lesion"', 'protocol = "os.system"', "no protocol"),
+        ("intact.m_ratio", "intact.mratio", "did you mean 'intact.m_ratio'"),
+        ("conv1:gain", "conv9:gain", "no site 'conv9'"),
+        (", above = 0.5", "", "either a direction"),
+    ],
+)
+def test_a_broken_file_names_its_fault(tmp_path, old, new, message):
+    with pytest.raises(InputError, match=message):
+        load_preset(edited(tmp_path, old, new))
+
+
+def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text(read_source(PRESET), encoding="utf-8-sig", newline="\r\n")
+    assert load_preset(str(path)) == load_preset(PRESET)
+
+
+def test_lesions_survive_being_written():
+    condition = parse_condition("conv1:gain=1e-2 + z:noise=1e+1sd")
+    assert condition == (Lesion("conv1", "gain", 0.01), Lesion("z", "noise", 10, relative=True))
+    assert parse_condition(label(condition)) == condition

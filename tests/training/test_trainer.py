@@ -1,0 +1,137 @@
+from contextlib import nullcontext
+from unittest.mock import Mock
+
+import numpy as np
+import pytest
+import torch
+
+from labtui_engine.models.network import initial_network
+from labtui_engine.spec.library import load_preset
+from labtui_engine.stimuli.source import DigitPair
+from labtui_engine.training import trainer
+from labtui_engine.training.cohort import TRAINING_VERSION, Cohort
+from labtui_engine.training.graph import GraphedStep
+from labtui_engine.training.learner import Learner
+from labtui_engine.training.objective import ConfidenceObjective
+from tests.helpers import PRESET
+from tests.plain import plain_copy, plain_step
+
+CPU = torch.device("cpu")
+
+
+def narrow_cohort(**overrides):
+    return Cohort(load_preset(PRESET, overrides={"channels": 4} | overrides).recipe, 0, "cpu")
+
+
+def trained(cohort, networks, dtype=torch.float64):
+    """Weights and losses, by network."""
+    reporter = Mock()
+    weights = dict(trainer.train(cohort, networks, reporter, dtype))
+    losses = {network: [] for network in networks}
+    for (network, *_, curves), _ in reporter.learned.call_args_list:
+        losses[network].append(curves["loss"])
+    return weights, losses
+
+
+def assert_same(found, expected, tolerance):
+    assert found.keys() == expected.keys()
+    for name in expected:
+        np.testing.assert_allclose(found[name], expected[name], 0, tolerance, err_msg=name)
+
+
+def test_it_learns_what_the_plain_loop_learns(recipe):
+    cohort = Cohort(recipe, 0, "cpu")
+    start = initial_network(recipe.model, cohort.seeds(0).of("weights")).double()
+    assert sum(weight.numel() for weight in start.encoder.parameters()) == 196_900
+    plain = plain_copy(start.state_dict())
+    optimiser = torch.optim.Adam(plain.parameters(), lr=5e-4)
+    batches = zip(*DigitPair(recipe, cohort.seeds(0), CPU).training_block(0, 25), strict=True)
+    losses = [plain_step(plain, optimiser, x.double(), y.double()).item() for x, y in batches]
+
+    weights, curves = trained(cohort, [0])
+    assert curves[0] == pytest.approx([np.mean(losses)], abs=1e-9)
+    found, expected = (
+        {name: each for name, each in net.state_dict().items() if "num_batches" not in name}
+        for net in (plain_copy(weights[0]), plain)
+    )
+    assert_same(found, expected, 1e-8)
+
+
+def test_a_stack_learns_what_its_members_would_alone(monkeypatch):
+    class Uneven(DigitPair):
+        """As on full MNIST, where some pairs of digits have more images than others."""
+
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            self.steps_per_epoch -= 4 * self.seeds.network
+            self.steps = self.steps_per_epoch * self.training.epochs
+
+    monkeypatch.setattr(trainer, "DigitPair", Uneven)
+    cohort = narrow_cohort(epochs=2)
+    weights, losses = trained(cohort, [4, 0, 2])
+    assert [len(losses[network]) for network in (4, 0, 2)] == [1, 2, 2]
+    for network in weights:
+        alone, losses_alone = trained(cohort, [network])
+        assert_same(weights[network], alone[network], 1e-9)
+        assert losses[network] == pytest.approx(losses_alone[network], abs=1e-9)
+
+
+@pytest.mark.parametrize("width", [1, 3])
+def test_a_step_neither_mixes_devices_nor_reads_back(recipe, width):
+    """The meta device holds no values, so either would raise."""
+    objectives = [ConfidenceObjective(initial_network(recipe.model, k)) for k in range(width)]
+    learner = Learner([objective.to("meta") for objective in objectives], 5e-4)
+    images = torch.empty(width, 32, 1, 32, 32, device="meta")
+    losses, logits = learner.step(images, torch.empty(width, 32, device="meta"))
+    assert (losses.device.type, losses.shape, logits.shape) == ("meta", (width,), (width, 32, 2))
+
+
+@pytest.mark.parametrize("networks", [[0], [0, 1]])
+def test_a_long_training_resumes_from_its_last_epoch(monkeypatch, networks):
+    cohort = narrow_cohort(epochs=4)
+    whole, _ = trained(cohort, networks, torch.float32)
+    monkeypatch.setattr(trainer, "LONG_TRAINING", 0)
+    dying = Mock()
+    dying.learned.side_effect = [None] * 2 * len(networks) + [KeyboardInterrupt]
+    with pytest.raises(KeyboardInterrupt):
+        list(trainer.train(cohort, networks, dying))
+
+    resumed, losses = trained(cohort, networks, torch.float32)
+    for network in networks:
+        assert len(losses[network]) == 2
+        assert_same(resumed[network], whole[network], 0)
+
+
+def test_running_out_of_memory_narrows_the_stack(monkeypatch):
+    cohort, reporter, step = narrow_cohort(epochs=1), Mock(), Learner.step
+    expected, _ = trained(cohort, range(5))
+
+    def cramped(self, images, classes):
+        if len(images) > 2:
+            raise torch.OutOfMemoryError
+        return step(self, images, classes)
+
+    monkeypatch.setattr(Learner, "step", cramped)
+    weights = dict(trainer.train(cohort, range(5), reporter, torch.float64))
+    reporter.note.assert_called_once_with("out of GPU memory; going on with 2 networks at a time")
+    for network in range(5):
+        assert_same(weights[network], expected[network], 1e-9)
+
+
+def test_a_failed_capture_is_logged_and_every_batch_still_runs(monkeypatch):
+    for name in ("Stream", "current_stream", "CUDAGraph"):
+        monkeypatch.setattr(torch.cuda, name, Mock())
+    monkeypatch.setattr(torch.cuda, "stream", nullcontext)
+    monkeypatch.setattr(torch.cuda, "graph", Mock(side_effect=RuntimeError("not capturable")))
+    notes = []
+    step = GraphedStep(lambda batch: (batch + 1,), notes.append)
+    assert [int(step(torch.tensor(at))[0]) for at in range(6)] == [1, 2, 3, 4, 5, 6]
+    assert notes == ["CUDA graph capture failed, so steps run eagerly: not capturable"]
+
+
+def test_training_has_not_changed_without_its_version():
+    """If this fails, stored cohorts are stale: raise TRAINING_VERSION and add a line."""
+    fingerprints = {1: [1.40497, 1.40447, 0.3021, 0.07798]}
+    weights, losses = trained(narrow_cohort(epochs=2), [0])
+    found = [*losses[0], weights[0]["heads.weight"].sum(), weights[0]["encoder.z.bias"].sum()]
+    assert found == pytest.approx(fingerprints[TRAINING_VERSION], abs=2e-4)

@@ -1,0 +1,167 @@
+"""Every screen, by keyboard, at 80x24."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from labtui.tui.app import LabApp
+from labtui_engine.runs import launch
+from labtui_engine.runs.folder import list_runs, load_run
+from tests.helpers import TINY, labtui_json
+from tests.tui.driving import fill, screen_text, see
+
+
+@pytest.fixture
+async def pilot():
+    async with LabApp().run_test(size=(80, 24), notifications=True) as pilot:
+        yield pilot
+
+
+async def test_presets_show_citation_and_cost_and_can_be_searched(pilot):
+    text = await see(pilot, "8 to train, 0 cached")
+    assert all(part in text for part in ("Webb", "> webb-blindsight", "doi:", "Not yet run"))
+    await pilot.press("s")
+    await see(pilot, r"\[paper\]  100 networks, mnist\b")
+    await pilot.press("slash", *"zebra")
+    await see(pilot, "No preset matches")
+    await pilot.press("escape", "slash", *"lesion", "enter")
+    await see(pilot, "> webb-blindsight")
+    assert list_runs() == ([], [])
+
+
+async def test_presets_show_their_last_verdicts(finished, pilot):
+    finished.write("run.json", finished.about.model_copy(update={"variant": None}))
+    await pilot.press("s", "s")
+    await see(pilot, rf"Last verdicts \(run {finished.id}\)[\s\S]*webb.blind.sens")
+
+
+async def test_help_and_the_palette(pilot):
+    await pilot.press("question_mark")
+    await see(pilot, "Switch between quick and paper")
+    await pilot.press("escape", "colon", *"runs")
+    await see(pilot, "Go to Runs")
+    await pilot.press("enter")
+    await see(pilot, "No runs yet")
+    await pilot.press("q")
+    assert pilot.app.return_code == 0
+
+
+async def test_the_form_validates_and_its_command_gives_the_same_result(pilot):
+    await pilot.press("e")
+    await fill(pilot, networks="[/x]")
+    await see(pilot, r"Cannot run: networks is '\[/x\]'")
+    await pilot.press("enter")
+    assert list_runs() == ([], [])
+    pilot.app.clear_notifications()
+
+    await fill(pilot, networks=2, device="cpu", **TINY)
+    text = await see(pilot, r"trials=500\b")
+    command = shlex.split(re.search(r"labtui run[\s\S]*trials=500", text)[0])
+    await pilot.press("enter")
+    await see(pilot, r"finished[\s\S]*\[Claims\]")
+    assert load_run("last").result.tables == labtui_json(*command[1:])["tables"]
+
+
+async def test_training_is_live_and_can_be_stopped_and_resumed(pilot):
+    await pilot.press("e")
+    await fill(pilot, networks=200, channels=4, device="cpu")
+    await pilot.press("enter")
+    text = await see(pilot, r"ETA \d+[\s\S]*loss +accuracy +confidence")
+    assert "steps/s" in text
+    assert "cpu: load" in text
+    await pilot.press("x", "n")
+    await pilot.pause(0.5)
+    assert load_run("last").status.status == "running"
+    await pilot.press("x", "y")
+    await see(pilot, "stopped[\\s\\S]*Press r to resume")
+    await pilot.press("r")
+    await see(pilot, "running")
+    await pilot.press("q")
+    assert load_run("last").status.active
+
+
+async def test_a_result_has_tabs_sorts_and_exports(finished, pilot, tmp_path):
+    await pilot.press("3")
+    await see(pilot, finished.id)
+    await pilot.press("enter")
+    await see(pilot, "An early lesion spares")
+    for tab, content in [
+        ("Summary", r"intact +\d\.\d\d ± "),
+        ("Own cut", "median cut undoes"),
+        ("Contrasts", "0.9"),
+        ("Plot", "● intact"),
+        ("Pooled", "correct +error +correct +error"),
+        ("Ranked", "0.80-1.00"),
+        ("Networks", "flags"),
+        ("Stimuli", "S2, contrast 0.9"),
+        ("Training", "mean over networks"),
+    ]:
+        await pilot.press("right")
+        await see(pilot, rf"\[{tab}\][\s\S]*{content}", 10)
+
+    await pilot.press("left", "left", *"oooo", "O")
+    best = finished.tables["networks"]["d_prime"].max()
+    await see(pilot, rf"d' ↓.*\n> .* {best:.2f} ", 10)
+    await pilot.press("e", "ctrl+u", *str(tmp_path / "out"), "enter")
+    await see(pilot, "Wrote", 20)
+    assert (tmp_path / "out" / "summary.csv").exists()
+
+
+async def test_a_failed_run_shows_its_error_and_log(finished, pilot):
+    finished.write_status("failed", error="RuntimeError: [/boom]")
+    (finished.path / "worker.log").write_text("first\nlayer[conv1] broke\n")
+    await pilot.press("3")
+    await see(pilot, r"failed[\s\S]*RuntimeError: \[/boom\]")
+    await pilot.press("enter")
+    await see(pilot, r"layer\[conv1\] broke")
+
+
+async def test_runs_compare_and_scroll(finished, home, pilot):
+    for _ in range(100):
+        with launch.new_run(command="run", preset="old", seed=0) as run:
+            run.write_status("stopped")
+    twin = load_run(shutil.copytree(finished.path, home / "runs" / "twin"))
+    twin.write("run.json", finished.about.model_copy(update={"run": "twin", "created": 0}))
+    twin.write("result.json", finished.result.model_copy(update={"seed": 7}))
+    await pilot.press("3")
+    await see(pilot, "102 runs")
+    await pilot.press("end", "c", "up", "c")
+    await see(pilot, r"seed +7 +0[\s\S]*intact +A[\s\S]*intact +B")
+
+
+async def test_the_bench_offers_to_train_what_is_missing(pilot):
+    await pilot.press("2")
+    await see(pilot, "Press Enter to train")
+    await pilot.press("enter")
+    await see(pilot, "running|starting")
+    assert load_run("last").about.command == "lesion"
+
+
+async def test_the_bench_combines_lesions_and_saves_them(finished, pilot):
+    await pilot.press("e")
+    await fill(pilot, networks=4, device="cpu", **TINY)
+    await pilot.press("f2")
+    await see(pilot, "conv1:gain=0.01 --cut median  done")
+    await pilot.press("a", "right", "right", "down", "right", "down", "left", "c")
+    text = await see(pilot, r"conv1:gain=0.01\+conv3:noise=4sd --cut own  done")
+    assert "0.80-1.00" in text
+    assert len(list_runs()[0]) == 1
+
+    await pilot.press("s")
+    await see(pilot, "finished")
+    saved = load_run("last").result.tables["overall"][1]
+    assert saved["lesion"] == "conv1:gain=0.01+conv3:noise=4sd"
+    assert re.search(rf"lesioned .* {saved['confidence']:.2f} ±", text)
+
+
+async def test_it_survives_any_size(finished, pilot):
+    await pilot.press("3")
+    await see(pilot, finished.id)
+    await pilot.press("enter")
+    await see(pilot, "Claims")
+    for size in ((30, 8), (160, 48)):
+        await pilot.resize_terminal(*size)
+        await pilot.press(*["right"] * 10)
+    assert "An early lesion spares" in screen_text(pilot.app)
