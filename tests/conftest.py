@@ -1,7 +1,9 @@
+import json
 import os
 import shutil
 import sys
 
+import pandas as pd
 import pytest
 import torch
 
@@ -73,3 +75,25 @@ def cli(capsys, monkeypatch):
         return stopped.value.code or 0, *capsys.readouterr()
 
     return invoke
+
+
+@pytest.fixture
+def metad(cli, tmp_path):
+    """`labtui metad` on a data frame, bytes or a path: its tables, or else its one-line error."""
+
+    def fit(source, *options):
+        path = tmp_path / "trials.csv"
+        if isinstance(source, pd.DataFrame):
+            source.to_csv(path, index=False)
+        elif isinstance(source, bytes):
+            path.write_bytes(source)
+        else:
+            path = source
+        code, output, errors = cli("metad", path, *options, "--json")
+        if code:
+            assert (code, output, len(errors.splitlines())) == (2, "", 1)
+            return errors
+        tables = json.loads(output, parse_constant=pytest.fail)["tables"]
+        return tables | {"reading": {row["item"]: row["value"] for row in tables["reading"]}}
+
+    return fit

@@ -4,6 +4,7 @@ import sys
 import time
 from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 
@@ -56,3 +57,19 @@ def processes(run):
 
 
 COORDINATOR = "labtui_engine.runs.coordinator"
+
+# 100 trials with d' 1.3800, c 0 and meta-d' 1.4884.
+TABLE = [[14, 10, 8, 6, 6, 3, 2, 1], [1, 2, 4, 5, 7, 8, 10, 13]]
+
+
+def as_trials(table, subject="1", **columns):
+    """A count table in the Confidence Database's columns."""
+    k = len(table[0]) // 2
+    return pd.DataFrame(
+        {"Subj_idx": subject, "Stimulus": stimulus, "Response": int(cell >= k)}
+        | {"Confidence": cell - k + 1 if cell >= k else k - cell}
+        | columns
+        for stimulus, counts in enumerate(table)
+        for cell, count in enumerate(counts)
+        for _ in range(count)
+    )

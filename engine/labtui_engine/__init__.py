@@ -7,9 +7,10 @@ if TYPE_CHECKING:
     from labtui_engine.api import lesion, run
     from labtui_engine.errors import InputError, LabError
     from labtui_engine.measures.metad import fit_meta_d
+    from labtui_engine.reading.trials import read_trials
     from labtui_engine.runs.folder import load_run
 
-__all__ = ["InputError", "LabError", "fit_meta_d", "lesion", "load_run", "run"]
+__all__ = ["InputError", "LabError", "fit_meta_d", "lesion", "load_run", "read_trials", "run"]
 
 _MODULES = {
     "InputError": "errors",
@@ -17,6 +18,7 @@ _MODULES = {
     "fit_meta_d": "measures.metad",
     "lesion": "api",
     "load_run": "runs.folder",
+    "read_trials": "reading.trials",
     "run": "api",
 }
 

@@ -39,7 +39,7 @@ class Chart(Shown):
 
 
 class Histogram(Shown):
-    """The table has a row for each bin and panel, with `low`, `high`, `correct` and `error`."""
+    """The table counts `correct` and `error` for each `bin`, or from each `low` to `high`."""
 
     kind: Literal["histogram"] = "histogram"
     table: str
@@ -54,13 +54,22 @@ class HeatMap(Shown):
     value: str
 
 
+class Facts(Shown):
+    """The table has an `item` and its `value`, in words."""
+
+    kind: Literal["facts"] = "facts"
+    table: str
+
+
 class Images(Shown):
     kind: Literal["images"] = "images"
     pictures: dict[str, list[str]]
     """By caption, rows of 8-bit grey pixels in hexadecimal."""
 
 
-View = Annotated[TableView | Chart | Histogram | HeatMap | Images, Field(discriminator="kind")]
+View = Annotated[
+    TableView | Chart | Histogram | HeatMap | Facts | Images, Field(discriminator="kind")
+]
 
 
 class CheckResult(Record):

@@ -1,10 +1,24 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
+import atexit
+import gc
 import sys
 
 import typer
 
-from labtui.cli import atlas, clean, compare, doctor, lesion, options, output, presets, run, runs
+from labtui.cli import (
+    atlas,
+    clean,
+    compare,
+    doctor,
+    lesion,
+    metad,
+    options,
+    output,
+    presets,
+    run,
+    runs,
+)
 from labtui_engine.errors import InputError, LabError
 
 app = typer.Typer(
@@ -18,6 +32,7 @@ for command in (
     run.run,
     lesion.lesion,
     atlas.atlas,
+    metad.metad,
     runs.runs,
     runs.report,
     runs.attach,
@@ -52,6 +67,9 @@ def labtui(
 
 def main() -> None:
     """Exit codes: 0 done, 1 failed, 2 bad input, 130 interrupted."""
+    # Imports make most of our objects and none of our garbage; sweeping them slows every command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         sys.exit(app(prog_name="labtui", standalone_mode=False))
     except typer.TyperException as error:

@@ -1,7 +1,6 @@
 """Watching a run from the command line, until it ends."""
 
 import signal
-import sys
 import time
 
 import typer
@@ -9,7 +8,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from labtui.cli.output import ascii_only, say, show_json, show_result
+from labtui.cli.output import ascii_only, say, show_json, show_run
 from labtui.views.glyphs import to_ascii
 from labtui.views.histogram import bar
 from labtui.views.runs import pace, stage
@@ -74,17 +73,15 @@ def follow(run: Run, as_json: bool, detach: bool = False, owner: bool = True) ->
 
 
 def conclude(run: Run, status: Status, as_json: bool, everything: bool = False) -> None:
+    if status.active or status.status == "finished":
+        show_run(run, as_json, everything)
+        return
     if as_json and not status.bad_input:
         show_json(run.document())
     if status.status == "failed" and not status.bad_input:
         for line in run.log_tail().splitlines():
             say(line)
-    if not status.active:
-        launch.raise_unless_finished(run, status)
-    if not as_json:
-        show_result(run.result, everything)
-        sys.stdout.flush()
-        say(f"run {run.id} is in {run.path}")
+    launch.raise_unless_finished(run, status)
 
 
 def _watch(run: Run) -> Status:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from labtui_engine.results import Result
+    from labtui_engine.runs.folder import Run
 
 _ascii_asked = False
 
@@ -47,8 +48,17 @@ def show_result(result: "Result", everything: bool = False) -> None:
     show(report(result, everything, colour))
 
 
+def show_run(run: "Run", as_json: bool, everything: bool = False) -> None:
+    if as_json:
+        show_json(run.document())
+    else:
+        show_result(run.result, everything)
+        sys.stdout.flush()
+        say(f"run {run.id} is in {run.path}")
+
+
 def show_json(document: Any) -> None:
-    print(json.dumps(document, allow_nan=False, indent=1))
+    print(json.dumps(document, allow_nan=False))
 
 
 def say(message: object) -> None:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from labtui_engine.runs.folder import Run
     from labtui_engine.runs.request import Request
 
-PAGES = ("Presets", "Bench", "Runs")
+PAGES = ("Presets", "Bench", "Runs", "Data")
 
 
 class TopBar(Widget):

@@ -3,6 +3,8 @@
 import csv
 import json
 import shutil
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +25,13 @@ def export(run: Run, folder: Path) -> list[Path]:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not an empty folder; choose a new one")
     folder.mkdir(parents=True, exist_ok=True)
-    tables = dict(result.tables)
+    tables = {name: rows for name, rows in result.tables.items() if rows}
     if result.claims:
         tables["claims"] = [claim.model_dump(exclude={"checks"}) for claim in result.claims]
     for name, rows in tables.items():
         _write_csv(folder / f"{Path(name).name}.csv", rows)
+    if "counts" in tables:
+        _write_csv(folder / "hmetad.csv", _uncounted(tables["counts"]))
     (folder / "result.json").write_text(json.dumps(run.document(), indent=1), encoding="utf-8")
     with (folder / "report.txt").open("w", encoding="utf-8") as text:
         Console(file=text, width=100, color_system=None).print(report(result, everything=True))
@@ -37,12 +41,24 @@ def export(run: Run, folder: Path) -> list[Path]:
     return sorted(folder.iterdir())
 
 
-def _write_csv(path: Path, rows: list[Row]) -> None:
+def _uncounted(counts: list[Row]) -> Iterator[Row]:
+    """A row for each counted trial, in the columns and codes that the R package hmetad reads."""
+    classes = {"S1": 0, "S2": 1}
+    for row in counts:
+        who = {"subject": row["subject"], "condition": row["condition"]}
+        for cell in (name for name in row if ":" in name):
+            answer, rating = cell.split(":")
+            trial = {"stimulus": classes[row["stimulus"]], "response": classes[answer]}
+            yield from repeat(who | trial | {"confidence": int(rating)}, round(row[cell]))
+
+
+def _write_csv(path: Path, rows: Iterable[Row]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
-        columns = list(rows[0]) if rows else []
-        writer.writerow(map(_inert, columns))
-        writer.writerows([_inert(row[column]) for column in columns] for row in rows)
+        for at, row in enumerate(rows):
+            if not at:
+                writer.writerow(map(_inert, row))
+            writer.writerow(map(_inert, row.values()))
 
 
 def _inert(value: Any) -> Any:

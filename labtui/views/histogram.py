@@ -55,15 +55,15 @@ class TextHistogram:
 def _bars(rows: list[Row], width: int) -> Iterator[Text]:
     totals = {outcome: max(1, sum(row[outcome] for row in rows)) for outcome in _OUTCOMES}
     longest = max(row[outcome] / totals[outcome] for row in rows for outcome in _OUTCOMES) or 1
-    digits = len(str(max(totals.values())))
+    digits = len(f"{max(totals.values()):.0f}")
     yield Text("".join(f" {outcome}".ljust(width) for outcome in _OUTCOMES), "italic")
     for row in rows:
         line = Text()
         for outcome, colour in _OUTCOMES.items():
-            line.append(f" {row[outcome]:>{digits}} ")
+            line.append(f" {row[outcome]:>{digits}.0f} ")
             line.append(bar(row[outcome] / totals[outcome] / longest, width - digits - 2), colour)
         yield line
 
 
 def _edges(row: Row) -> str:
-    return f"{row['low']:.2f}-{row['high']:.2f}"
+    return plain(row["bin"]).plain if "bin" in row else f"{row['low']:.2f}-{row['high']:.2f}"

@@ -6,7 +6,7 @@ from typing import Any
 from rich.filesize import decimal
 from rich.table import Table
 
-from labtui.views.text import plain
+from labtui.views.tables import facts
 from labtui_engine.devices import Gpu
 
 
@@ -16,12 +16,7 @@ def gpu_load(gpu: Gpu) -> str:
 
 
 def diagnosis(findings: dict[str, Any]) -> Table:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="bold", no_wrap=True)
-    table.add_column(overflow="fold")
-    for name, value in _lines(findings):
-        table.add_row(plain(name), plain(value))
-    return table
+    return facts(_lines(findings))
 
 
 def _lines(findings: dict[str, Any]) -> Iterator[tuple[str, str]]:

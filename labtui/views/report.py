@@ -10,11 +10,21 @@ from labtui.views.claims import verdicts
 from labtui.views.heatmap import heat_map
 from labtui.views.histogram import TextHistogram
 from labtui.views.images import gallery
-from labtui.views.tables import grouped, table
+from labtui.views.tables import facts, grouped, table
 from labtui.views.text import counted, label, plain
-from labtui_engine.results import Chart, HeatMap, Histogram, Images, Result, Row, TableView, View
+from labtui_engine.results import (
+    Chart,
+    Facts,
+    HeatMap,
+    Histogram,
+    Images,
+    Result,
+    Row,
+    TableView,
+    View,
+)
 
-_SHORT_PANELS = 6
+_SHORT_PANELS, _SHORT_ROWS = 6, 200
 
 
 def draw(
@@ -33,19 +43,21 @@ def draw(
             return TextHistogram(grouped(tables[view.table], view.panels))
         case HeatMap():
             return heat_map(view, tables[view.table])
+        case Facts():
+            return facts((row["item"], row["value"]) for row in tables[view.table])
         case Images():
             return gallery(view.pictures, colour)
 
 
 def heading(result: Result) -> Text:
-    facts = [
+    parts = [
         result.preset and result.preset + f" ({result.variant})" * bool(result.variant),
         result.scale and f"{result.scale} scale",
         result.data,
         result.n_networks and f"{counted(result.n_networks, 'network')}, seed {result.seed}",
         result.n_networks and result.device,
     ]
-    return plain(", ".join(fact for fact in facts if fact))
+    return plain(", ".join(part for part in parts if part))
 
 
 def report(result: Result, everything: bool = False, colour: bool = False) -> RenderableType:
@@ -61,11 +73,14 @@ def _sections(result: Result, everything: bool, colour: bool) -> Iterator[Render
             continue
         yield Text()
         yield plain(view.title, "bold")
-        if isinstance(view, Histogram) and not everything:
+        if isinstance(view, TableView) and not everything:
+            rows = result.tables[view.table]
+            yield table(rows[:_SHORT_ROWS], view.columns)
+            yield from _more(len(rows) - _SHORT_ROWS)
+        elif isinstance(view, Histogram) and not everything:
             panels = list(grouped(result.tables[view.table], view.panels).items())
             yield TextHistogram(dict(panels[:_SHORT_PANELS]))
-            if hidden := panels[_SHORT_PANELS:]:
-                yield Text(f"`labtui report RUN --all` shows {len(hidden)} more.", "dim")
+            yield from _more(len(panels) - _SHORT_PANELS)
         else:
             yield draw(view, result.tables, colour=colour)
         if view.note:
@@ -73,6 +88,11 @@ def _sections(result: Result, everything: bool, colour: bool) -> Iterator[Render
     if result.claims:
         yield Text("\nClaims", "bold")
         yield verdicts(result.claims)
+
+
+def _more(hidden: int) -> Iterator[Text]:
+    if hidden > 0:
+        yield Text(f"`labtui report RUN --all` and --json show {hidden:,} more.", "yellow")
 
 
 def _points(view: Chart, rows: list[Row]) -> list[tuple[float, float]]:

@@ -15,6 +15,7 @@ def run_row(run: Run, status: Status) -> list[Text]:
     about = run.about
     what = about.preset if about.command == "run" else f"{about.command} {about.preset}"
     started = time.strftime("%m-%d %H:%M", time.localtime(about.created))
+    what = what if len(what) <= 24 else f"{what[:23]}…"
     rest = (what, about.scale or "", about.n_networks or "", about.seed, started)
     return [plain(run.id), state(status.status), *map(plain, rest)]
 

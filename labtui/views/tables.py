@@ -24,6 +24,15 @@ def grid(
     return table
 
 
+def facts(pairs: Iterable[tuple[str, str]]) -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="cyan", no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, value in pairs:
+        table.add_row(plain(name), plain(value))
+    return table
+
+
 def is_numeric(rows: Sequence[Row], column: str) -> bool:
     return any(isinstance(row.get(column), int | float) for row in rows)
 

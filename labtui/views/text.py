@@ -14,7 +14,13 @@ LABELS = {
     "roc_area": "ROC area",
     "accuracy_own_cut": "accuracy",
     "d_prime_own_cut": "d' own cut",
+    "criterion": "c",
+    "m_diff": "M-diff",
+    "confidence_gap": "gap",
+    "false_alarm_rate": "type-2 false alarms",
+    "hit_rate": "type-2 hits",
 }
+_FORMS = {"s1": '{} "S1"', "s2": '{} "S2"', "ratio": "over ideal", "diff": "less ideal"}
 STATE_STYLES = {
     "replicated": "green",
     "not replicated": "red",
@@ -40,6 +46,9 @@ def state(word: str) -> Text:
 
 
 def label(column: str) -> str:
+    stem, _, form = column.rpartition("_")
+    if column not in LABELS and form in _FORMS:
+        return _FORMS[form].format(label(stem))
     return LABELS.get(column, column)
 
 
@@ -65,6 +74,10 @@ def cell(row: dict[str, Any], column: str) -> str:
         return f"{value}/{row['n']}"
     if column == "contrast" and isinstance(value, float):
         return f"{value:.3g}"
+    if column == "p":
+        return f"{value:.3f}" if value >= 0.001 else "<0.001"
+    if column == "measure":
+        return label(value)
     if isinstance(value, float):
         return with_interval(value, row.get(f"{column}_low"), row.get(f"{column}_high"))
     return ", ".join(value) if isinstance(value, list) else str(value)

@@ -7,6 +7,7 @@ import psutil
 
 import labtui_engine
 from labtui_engine.runs import launch
+from labtui_engine.runs.folder import new_run
 from labtui_engine.runs.request import study_request
 from tests.benchmarks.timing import command_seconds, seconds
 from tests.helpers import LABTUI
@@ -72,7 +73,7 @@ def measure():
         launch.stop(run)
 
     for _ in range(1000):
-        with launch.new_run(command="run", preset="webb-blindsight", seed=0) as run:
+        with new_run(command="run", preset="webb-blindsight", seed=0) as run:
             run.write_status("stopped")
     time.sleep(1)
     with Terminal(*LABTUI) as terminal:

@@ -52,7 +52,7 @@ def test_roc_area_agrees_with_scikit_learn():
 
 def test_the_mean_has_a_t_interval_and_skips_the_undefined():
     values = [1.0, 2.5, 2.0, 4.0]
-    expected = (2.375, *stats.ttest_1samp(values, 0).confidence_interval())
+    expected = (2.375, *stats.ttest_1samp(values, 0).confidence_interval(), 3)
     assert mean([*values, np.nan]) == pytest.approx(expected)
 
 
@@ -61,6 +61,6 @@ def test_the_interval_of_a_ratio_covers_the_truth_with_eight_networks():
     covered = 0
     for _ in range(600):
         d_prime = rng.normal(1.4, 0.3, 8)
-        _, low, high = ratio_of_means(0.8 * d_prime + rng.normal(0, 0.2, 8), d_prime).estimate()
+        _, low, high, _ = ratio_of_means(0.8 * d_prime + rng.normal(0, 0.2, 8), d_prime).estimate()
         covered += low < 0.8 < high
     assert 0.92 < covered / 600 < 0.98

@@ -4,12 +4,12 @@ import re
 import shlex
 import shutil
 
+import pandas as pd
 import pytest
 
 from labtui.tui.app import LabApp
-from labtui_engine.runs import launch
-from labtui_engine.runs.folder import list_runs, load_run
-from tests.helpers import TINY, labtui_json
+from labtui_engine.runs.folder import list_runs, load_run, new_run
+from tests.helpers import TABLE, TINY, as_trials, labtui_json
 from tests.tui.driving import fill, screen_text, see
 
 
@@ -120,7 +120,7 @@ async def test_a_failed_run_shows_its_error_and_log(finished, pilot):
 
 async def test_runs_compare_and_scroll(finished, home, pilot):
     for _ in range(100):
-        with launch.new_run(command="run", preset="old", seed=0) as run:
+        with new_run(command="run", preset="old", seed=0) as run:
             run.write_status("stopped")
     twin = load_run(shutil.copytree(finished.path, home / "runs" / "twin"))
     twin.write("run.json", finished.about.model_copy(update={"run": "twin", "created": 0}))
@@ -165,3 +165,19 @@ async def test_it_survives_any_size(finished, pilot):
         await pilot.resize_terminal(*size)
         await pilot.press(*["right"] * 10)
     assert "An early lesion spares" in screen_text(pilot.app)
+
+
+async def test_a_file_is_opened_settled_and_shown_as_it_was_read(pilot, tmp_path):
+    trials = as_trials(TABLE, "[red]x").eval("Response = Response + 1")
+    pd.concat([trials, trials.assign(Subj_idx="=1+1")]).to_csv(tmp_path / "my trials.csv")
+    await pilot.press("4", *str(tmp_path / "my t"))
+    await pilot.pause(0.5)
+    await pilot.press("right", "enter")
+    await see(pilot, "either answer could mean")
+    await fill(pilot, **{"--response-codes": "1,2"})
+    await pilot.press("enter")
+    await see(pilot, r"\[Reading\][\s\S]*Response: S1 is 1, S2 is 2[\s\S]*200 of 200 used")
+    await pilot.press("right")
+    await see(pilot, r"\[red\]x +100 +1.38 +0.00 +1.49[\s\S]*=1\+1")
+    await pilot.press(*["right"] * 14)
+    assert pilot.app.is_running

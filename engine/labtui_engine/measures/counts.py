@@ -56,6 +56,15 @@ def by_accuracy(counts: Array) -> tuple[Array, Array]:
 
 
 def quantile_ratings(confidence: Array, n_ratings: int) -> Array:
-    """Ratings from 0, cut at quantiles. A value on an edge goes up."""
-    edges = np.quantile(confidence.astype(float), np.arange(1, n_ratings) / n_ratings)
-    return np.searchsorted(edges, confidence, side="right")
+    """Ratings from 0, cut at quantiles. A value on an edge goes up.
+
+    Tied values stay together. Where that would empty a rating, its edge moves
+    to a neighbouring value.
+    """
+    ordered = np.sort(confidence)
+    values = ordered[np.r_[True, ordered[1:] != ordered[:-1]]]
+    cuts = np.arange(1, min(n_ratings, len(values)))
+    at_quantiles = ordered[-(-cuts * (len(ordered) - 1) // n_ratings)]
+    # With `cuts` taken off, edges are distinct and in range if these never fall.
+    slack = np.clip(np.searchsorted(values, at_quantiles) - cuts, 0, len(values) - len(cuts) - 1)
+    return np.searchsorted(values[np.maximum.accumulate(slack) + cuts], confidence, side="right")

@@ -1,7 +1,6 @@
 """Measures of networks' trials, whose evidence can be cut and whose confidence can be binned."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ from scipy.special import ndtri
 from labtui_engine.arrays import Array
 from labtui_engine.measures.counts import quantile_ratings, tabulate
 from labtui_engine.measures.metad import fit_meta_d
-from labtui_engine.measures.statistics import mean, ratio_of_means
 from labtui_engine.measures.type2 import continuous_roc_area
 
 CELL = ["condition", "observer"]
@@ -33,12 +31,12 @@ def decide(trials: pd.DataFrame, cut: str) -> Array:
     return evidence >= threshold
 
 
-def rate(trials: pd.DataFrame, n_ratings: int) -> Array:
-    """Ratings from 0, at the quantiles of each cell's confidence logit."""
-    logit = trials["confidence_logit"].to_numpy()
+def rate(trials: pd.DataFrame, n_ratings: int, column: str = "confidence_logit") -> Array:
+    """Ratings from 0, at the quantiles of each cell's confidence."""
+    confidence = trials[column].to_numpy()
     rating = np.empty(len(trials), dtype=np.int64)
     for rows in cells(trials):
-        rating[rows] = quantile_ratings(logit[rows], n_ratings)
+        rating[rows] = quantile_ratings(confidence[rows], n_ratings)
     return rating
 
 
@@ -82,19 +80,6 @@ def plain_d_prime(stimulus: Array, decision: Array) -> float:
     shown = np.bincount(stimulus, minlength=2)
     z_false_alarm, z_hit = ndtri(np.clip(np.bincount(stimulus, decision), 0.5, shown - 0.5) / shown)
     return float(z_hit - z_false_alarm)
-
-
-def summarise(networks: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """Means over networks, with intervals. The M-ratio is mean meta-d' over mean d'."""
-    rows = []
-    for key, group in networks.groupby(by, sort=False, dropna=False):
-        row: dict[str, Any] = dict(zip(by, key, strict=True))
-        row |= {"n": int(group["n"].sum()), "n_flagged": int(group["n_flagged"].sum())}
-        for name in MEANS:
-            row |= mean(group[name]).columns(name)
-        row |= ratio_of_means(group["meta_d"], group["d_prime"]).estimate().columns("m_ratio")
-        rows.append(row)
-    return pd.DataFrame(rows)
 
 
 def average(networks: pd.DataFrame, by: list[str]) -> pd.DataFrame:

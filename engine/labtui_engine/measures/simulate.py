@@ -1,10 +1,11 @@
-"""Signal-detection observers, as cell probabilities."""
+"""Signal-detection observers, to test against and to plan studies with."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from labtui_engine.arrays import Array
+from labtui_engine.measures.counts import tabulate
 
 
 def cell_probabilities(
@@ -22,3 +23,21 @@ def cell_probabilities(
         tails = ndtr(side * (signs * meta_d - boundary) - steps)
         halves.append((answered * -np.diff(tails) / tails[:, :1])[:, ::side])
     return np.hstack(halves)
+
+
+def simulate_counts(
+    d_prime: float, offsets: ArrayLike, trials: int, noise: float, rng: np.random.Generator
+) -> Array:
+    """The table of an unbiased observer whose confidence sees the evidence through more noise.
+
+    If that noise carries the evidence across the decision boundary, the answer stands
+    and gets the lowest rating, so that no trial is lost.
+    """
+    stimulus = np.arange(trials) % 2
+    evidence = rng.normal(d_prime * (stimulus - 0.5))
+    support = np.sign(evidence) * rng.normal(evidence, noise)
+    rating = np.searchsorted(np.asarray(offsets), support)
+    table: Array = tabulate(np.zeros(trials), stimulus, evidence > 0, rating, np.size(offsets) + 1)[
+        0
+    ]
+    return table

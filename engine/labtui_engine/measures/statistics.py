@@ -1,11 +1,12 @@
 """Means over observers, with 95% intervals. Undefined values are left out."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 from labtui_engine.arrays import Array
 
@@ -16,6 +17,12 @@ class Estimate(NamedTuple):
     value: float
     low: float = math.nan
     high: float = math.nan
+    freedom: float = math.nan
+    """Degrees of freedom of the t distribution behind the interval."""
+
+    @property
+    def standard_error(self) -> float:
+        return float((self.high - self.value) / stdtrit(self.freedom, 0.975))
 
     def columns(self, name: str) -> dict[str, float]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
@@ -27,7 +34,7 @@ def mean(values: ArrayLike) -> Estimate:
     values = values[np.isfinite(values)]
     if len(values) < 2:
         return Estimate(float(values[0]) if len(values) else math.nan)
-    return _around(values.mean(), values.std(ddof=1) / math.sqrt(len(values)), len(values))
+    return _around(values.mean(), values.std(ddof=1) / math.sqrt(len(values)), len(values) - 1)
 
 
 class Bootstrap:
@@ -43,16 +50,19 @@ class Bootstrap:
     @classmethod
     def of_mean(cls, values: ArrayLike) -> "Bootstrap":
         values = np.asarray(values, dtype=float)
-        n, defined = len(values), np.isfinite(values)
-        weights = np.ones((_RESAMPLES + 1, n))
-        weights[1:] = np.random.default_rng(n).multinomial(n, np.full(n, 1 / n), _RESAMPLES)
+        weights, defined = _weights(len(values)), np.isfinite(values)
         with np.errstate(invalid="ignore"):
-            means = (weights * np.where(defined, values, 0)).sum(1) / (weights * defined).sum(1)
+            means = np.einsum("ij,j", weights, np.where(defined, values, 0))
+            means /= weights.sum(axis=1, where=defined)
         return cls(means, int(defined.sum()))
 
     def __truediv__(self, other: "Bootstrap") -> "Bootstrap":
+        _, low, high, _ = other.estimate()
+        bounded = low > 0 or high < 0  # if the divisor could be 0, the ratio has no interval
         with np.errstate(all="ignore"):
-            return Bootstrap(self.draws / other.draws, min(self.observers, other.observers))
+            return Bootstrap(
+                self.draws / other.draws, min(self.observers, other.observers) * bounded
+            )
 
     def __sub__(self, other: "Bootstrap") -> "Bootstrap":
         with np.errstate(all="ignore"):
@@ -63,13 +73,37 @@ class Bootstrap:
         value, resampled, n = self.draws[0], self.draws[1:], self.observers
         if n < 2 or not np.isfinite(value):
             return Estimate(float(value) if np.isfinite(value) else math.nan)
-        return _around(value, resampled[np.isfinite(resampled)].std() * math.sqrt(n / (n - 1)), n)
+        spread = resampled[np.isfinite(resampled)].std()
+        return _around(value, spread * math.sqrt(n / (n - 1)), n - 1)
 
 
 def ratio_of_means(numerator: ArrayLike, denominator: ArrayLike) -> Bootstrap:
     return Bootstrap.of_mean(numerator) / Bootstrap.of_mean(denominator)
 
 
-def _around(value: float, standard_error: float, observers: int) -> Estimate:
-    reach = stdtrit(observers - 1, 0.975) * standard_error
-    return Estimate(float(value), float(value - reach), float(value + reach))
+def independent_difference(first: Estimate, second: Estimate) -> Estimate:
+    """The second less the first, with Welch's interval."""
+    variances = np.array([first.standard_error, second.standard_error]) ** 2
+    with np.errstate(invalid="ignore"):
+        freedom = variances.sum() ** 2 / (variances**2 / [first.freedom, second.freedom]).sum()
+    return _around(second.value - first.value, np.sqrt(variances.sum()), freedom)
+
+
+def p_value(estimate: Estimate) -> float:
+    """Two-sided, against 0."""
+    with np.errstate(all="ignore"):
+        t = np.divide(estimate.value, estimate.standard_error)
+    return float(2 * stdtr(estimate.freedom, -abs(t)))
+
+
+def _around(value: float, standard_error: float, freedom: float) -> Estimate:
+    reach = stdtrit(freedom, 0.975) * standard_error
+    return Estimate(float(value), float(value - reach), float(value + reach), float(freedom))
+
+
+@lru_cache(maxsize=4)
+def _weights(observers: int) -> Array:
+    """How often each observer counts: once in the first row, and then in each resample."""
+    draws = np.random.default_rng(observers).integers(observers, size=(_RESAMPLES, observers))
+    rows = [np.arange(observers), *draws]
+    return np.array([np.bincount(row, minlength=observers) for row in rows], dtype=np.uint8)

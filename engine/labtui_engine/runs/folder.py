@@ -2,8 +2,13 @@
 
 import fcntl
 import os
+import secrets
+import shutil
 import socket
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -12,7 +17,7 @@ from pydantic import ValidationError
 
 from labtui_engine import paths
 from labtui_engine.errors import InputError, LabError
-from labtui_engine.files import write_text
+from labtui_engine.files import PARTIAL, write_text
 from labtui_engine.results import Record, Result
 
 if TYPE_CHECKING:
@@ -150,6 +155,20 @@ class Run:
             raise InputError(
                 f"{self.path / name} is missing or damaged; restore it, or run the study again"
             ) from None
+
+
+@contextmanager
+def new_run(**about: Any) -> Iterator[Run]:
+    """A folder to fill, which joins the list of runs only once it is whole."""
+    name = secrets.token_hex(4)
+    run = Run(paths.runs() / f".{name}{PARTIAL}")
+    try:
+        run.write("run.json", About(run=name, created=time.time(), argv=sys.argv, **about))
+        yield run
+        run.path = run.path.rename(paths.runs() / name)
+    except BaseException:
+        shutil.rmtree(run.path, ignore_errors=True)
+        raise
 
 
 _ended: dict[str, tuple[int, Run, Status]] = {}

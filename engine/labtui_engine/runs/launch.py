@@ -2,23 +2,19 @@
 
 import fcntl
 import os
-import secrets
-import shutil
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import IO, Any
 
 import tomli_w
 
-from labtui_engine import paths
 from labtui_engine.devices import choose_gpus
 from labtui_engine.errors import InputError, LabError
-from labtui_engine.files import PARTIAL, write_text
-from labtui_engine.runs.folder import About, Run, Status
+from labtui_engine.files import write_text
+from labtui_engine.runs.folder import Run, Status, new_run
 from labtui_engine.runs.request import Options, Request
 from labtui_engine.spec.base import validate
 
@@ -50,20 +46,6 @@ def spawn(module: str, *arguments: str, **streams: Any) -> "subprocess.Popen[str
     )
     threading.Thread(target=process.wait, daemon=True).start()  # or it would linger as a zombie
     return process
-
-
-@contextmanager
-def new_run(**about: Any) -> Iterator[Run]:
-    """A folder to fill, which joins the list of runs only once it is whole."""
-    name = secrets.token_hex(4)
-    run = Run(paths.runs() / f".{name}{PARTIAL}")
-    try:
-        run.write("run.json", About(run=name, created=time.time(), argv=sys.argv, **about))
-        yield run
-        run.path = run.path.rename(paths.runs() / name)
-    except BaseException:
-        shutil.rmtree(run.path, ignore_errors=True)
-        raise
 
 
 def start(request: Request) -> Run:

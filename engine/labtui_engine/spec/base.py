@@ -29,6 +29,8 @@ def validate(kind: type[S], document: dict[str, Any]) -> S:
         key = ".".join(str(part) for part in problem["loc"] if not isinstance(part, int))
         if problem["type"] == "extra_forbidden":
             raise unknown("key", key, fields(kind)) from None
+        if problem["type"] == "missing" and isinstance(problem["loc"][-1], int):
+            raise InputError(f"{key} is {problem['input']!r}; give two values") from None
         if problem["type"] == "missing":
             raise InputError(f"{key} is missing; add it") from None
         if problem["type"] == "value_error":

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from labtui_engine.measures import networks as measures
+from labtui_engine.measures.groups import summarise
 from labtui_engine.measures.matching import NEAR, distances, sampling_covariance
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.probe import respond
@@ -38,7 +39,7 @@ def study(lab: Lab, preset: AtlasPreset) -> Findings:
     for name in MAPPED:
         networks[f"{name}_change"] = networks[name] - networks["network"].map(intact[name])
     changes = networks.groupby("lesion", sort=False, dropna=False)[[f"{n}_change" for n in MAPPED]]
-    summary = measures.summarise(networks, [*LABELS, "cut"])
+    summary = summarise(networks, [*LABELS, "cut"], measures.MEANS)
     summary = summary.join(changes.mean().reset_index(drop=True))
     summary["noise"] = settings.noise
     summary["kind"] = [None, *(lesion.kind for lesion in lesions)]

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from labtui_engine.measures import networks as measures
+from labtui_engine.measures.groups import group_estimate, paired_difference, resampled, summarise
 from labtui_engine.measures.histograms import histogram, probability_bins
-from labtui_engine.measures.statistics import Bootstrap, Estimate, mean, ratio_of_means
+from labtui_engine.measures.statistics import Estimate
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.probe import Responses, probe
 from labtui_engine.results import Chart, Histogram, Images, TableView, View
@@ -48,8 +49,8 @@ def analyse(responses: dict[int, Responses], settings: LesionSettings) -> Findin
 
     return Findings(
         tables={
-            "overall": measures.summarise(averaged, ["lesion", "site", "cut"]),
-            "summary": measures.summarise(networks, [*LABELS, "cut"]),
+            "overall": summarise(averaged, ["lesion", "site", "cut"], measures.MEANS),
+            "summary": summarise(networks, [*LABELS, "cut"], measures.MEANS),
             "networks": networks,
             "confidence_pooled": pooled,
             "confidence_ranked": ranked,
@@ -74,18 +75,14 @@ def _test(observer: Observer, settings: LesionSettings) -> tuple[Responses, dict
 
 def _quantities(averaged: pd.DataFrame, lesion: str) -> dict[str, Estimate]:
     intact, lesioned = averaged[averaged["lesion"].isna()], averaged[averaged["lesion"] == lesion]
-    quantities = {}
+    quantities: dict[str, Estimate] = {}
     for name in LesionSettings.measures:
-        if name == "m_ratio":
-            before, after = (ratio_of_means(g["meta_d"], g["d_prime"]) for g in (intact, lesioned))
-            estimates = [before.estimate(), after.estimate(), (after - before).estimate()]
-        else:
-            was, now = intact[name].to_numpy(), lesioned[name].to_numpy()
-            before, after = Bootstrap.of_mean(was), Bootstrap.of_mean(now)
-            estimates = [mean(was), mean(now), mean(now - was)]
-        estimates.append((after / before).estimate())
-        for comparison, estimate in zip(LesionSettings.comparisons, estimates, strict=True):
-            quantities[f"{comparison}.{name}"] = estimate
+        quantities |= {
+            f"intact.{name}": group_estimate(intact, name),
+            f"lesioned.{name}": group_estimate(lesioned, name),
+            f"change.{name}": paired_difference(intact, lesioned, name),
+            f"retained.{name}": (resampled(lesioned, name) / resampled(intact, name)).estimate(),
+        }
     return quantities
 
 

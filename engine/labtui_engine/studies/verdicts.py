@@ -43,7 +43,7 @@ def judge(
 
 
 def _check(check: Check, estimate: Estimate, judged: bool) -> CheckResult:
-    value, low, high = estimate
+    value, low, high, _ = estimate
     if check.direction:
         sign = 1 if check.direction == "up" else -1
         nearest, farthest = sorted([sign * low, sign * high])
@@ -77,6 +77,6 @@ def _shortfall(check: CheckResult) -> str:
     if check.observed is None:
         return f"{check.quantity} is undefined"
     if check.interval is None:
-        return f"an interval for {check.quantity} needs more than one network"
+        return f"{check.quantity} has no interval; it needs more networks, or a clearer d'"
     low, high = check.interval
     return f"{check.quantity} should be {check.criterion}; its interval is {low:.3g} to {high:.3g}"

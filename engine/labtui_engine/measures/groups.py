@@ -1,0 +1,84 @@
+"""Means over observers in each condition, and differences between conditions."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from labtui_engine.measures.statistics import (
+    Bootstrap,
+    Estimate,
+    independent_difference,
+    mean,
+    p_value,
+    ratio_of_means,
+)
+
+_EVERY_PAIR_UP_TO = 6
+
+
+def summarise(fits: pd.DataFrame, by: list[str], measures: Sequence[str]) -> pd.DataFrame:
+    """Means with intervals. The M-ratio is mean meta-d' over mean d', which no weak d' upsets."""
+    rows = []
+    for key, group in fits.groupby(by, sort=False, dropna=False):
+        row: dict[str, Any] = dict(zip(by, key, strict=True))
+        row |= {"n": int(group["n"].sum()), "n_flagged": int(group["n_flagged"].sum())}
+        for name in dict.fromkeys([*measures, "m_ratio"]):
+            row |= group_estimate(group, name).columns(name)
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def resampled(fits: pd.DataFrame, measure: str) -> Bootstrap:
+    if measure.startswith("m_ratio"):
+        return ratio_of_means(fits[measure.replace("m_ratio", "meta_d")], fits["d_prime"])
+    return Bootstrap.of_mean(fits[measure])
+
+
+def group_estimate(fits: pd.DataFrame, measure: str) -> Estimate:
+    if measure.startswith("m_ratio"):
+        return resampled(fits, measure).estimate()
+    return mean(fits[measure])
+
+
+def paired_difference(before: pd.DataFrame, after: pd.DataFrame, measure: str) -> Estimate:
+    """The two tables have the same observers in the same order."""
+    if measure == "m_ratio":
+        return (resampled(after, measure) - resampled(before, measure)).estimate()
+    return mean(after[measure].to_numpy() - before[measure].to_numpy())
+
+
+def compare_conditions(fits: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
+    """Every pair of a few conditions; of many, each against the first.
+
+    Paired if at least half of the smaller group is in both, and then on those subjects alone.
+    Otherwise Welch's test, without any who are in both.
+    """
+    groups = {
+        str(name): g.set_index("subject") for name, g in fits.groupby("condition", sort=False)
+    }
+    pairs = list(combinations(list(groups)[:_EVERY_PAIR_UP_TO], 2))
+    if len(groups) > _EVERY_PAIR_UP_TO:
+        pairs = [(next(iter(groups)), other) for other in list(groups)[1:]]
+    rows = []
+    for first, second in pairs:
+        a, b = groups[first], groups[second]
+        both = a.index.intersection(b.index)
+        paired = 2 * len(both) >= min(len(a), len(b))
+        a, b = (each.loc[both] if paired else each.drop(both) for each in (a, b))
+        if min(len(a), len(b)) < 2:
+            continue
+        flagged = a["n_flagged"] | b["n_flagged"] if paired else pd.concat([a, b])["n_flagged"]
+        for measure in measures:
+            if paired:
+                difference = paired_difference(a, b, measure)
+            else:
+                difference = independent_difference(*(group_estimate(g, measure) for g in (a, b)))
+            rows.append(
+                {"from": first, "to": second, "measure": measure}
+                | {"design": "paired" if paired else "between"}
+                | difference.columns("difference")
+                | {"p": p_value(difference), "n": len(flagged), "n_flagged": int(flagged.sum())}
+            )
+    return pd.DataFrame(rows)

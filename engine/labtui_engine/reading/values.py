@@ -1,0 +1,84 @@
+"""The cells of a column, read once for each distinct value."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from labtui_engine.arrays import Array
+from labtui_engine.errors import InputError
+
+MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "missing", "timeout", "-", "--", ".")
+
+
+class Column:
+    """`at` points each row to one of `texts`. Spellings of one value share a key."""
+
+    def __init__(self, name: str, cells: "pd.Series[str]") -> None:
+        self.name = name
+        self.at, self._distinct = pd.factorize(cells, use_na_sentinel=False)
+
+    @cached_property
+    def texts(self) -> "pd.Series[str]":
+        texts = pd.Series(self._distinct.astype("str")).fillna("").str.strip()
+        return texts.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)  # a spreadsheet's 3.0
+
+    @cached_property
+    def numbers(self) -> Array:
+        """NaN where a value is no number."""
+        if self._distinct.dtype.kind in "iuf":
+            numbers = self._distinct.to_numpy(float)
+        else:
+            plain = self.texts.str.replace(",", ".").str.replace("−", "-").str.rstrip("% ")
+            numbers = pd.to_numeric(plain, errors="coerce").to_numpy(float)
+        return np.where(np.isfinite(numbers), numbers, np.nan)
+
+    def equals(self, values: Iterable[str]) -> Array:
+        """For each distinct value, whether it is one of these, whatever the case or notation."""
+        wanted = Column("", pd.Series(list(values), dtype="str"))
+        found = np.isin(self.numbers, wanted.numbers)
+        words = np.isnan(self.numbers)
+        if words.any():
+            found[words] = self.texts[words].str.lower().isin(wanted.texts.str.lower())
+        return found
+
+    def holds(self, values: Iterable[str]) -> Array:
+        """The same for each row."""
+        return self.equals(values)[self.at]
+
+    def index_in(self, codes: Sequence[str]) -> Array:
+        """For each row, which of the codes it holds, or -1."""
+        index = np.full(len(self._distinct), -1, dtype=np.int8)
+        for place, code in enumerate(codes):
+            index[self.equals([code])] = place
+        return index[self.at]
+
+    def codes(self, rows: Array) -> list[str]:
+        """One spelling of each value in those rows: numbers in order, then words."""
+        present = np.flatnonzero(np.bincount(self.at[rows], minlength=len(self._distinct)))
+        values = pd.DataFrame({"number": self.numbers, "text": self.texts}).iloc[present]
+        values["word"] = values["text"].str.lower().where(values["number"].isna(), "")
+        keys = ["number", "word"]
+        return list(values.drop_duplicates(keys).sort_values(keys)["text"])
+
+    def labels(self, rows: Array) -> pd.Categorical:
+        """Subjects and conditions keep their spelling, since 01 and 1 may be two people."""
+        place, names = pd.factorize(self.texts.str.normalize("NFC"))
+        return pd.Categorical.from_codes(place[self.at[rows]], names).remove_unused_categories()
+
+
+def check_spellings(column: Column, rows: Array) -> None:
+    """Stop at labels that may be one subject or condition, typed in two ways."""
+    labels = column.labels(rows).categories
+    loosely = labels.str.normalize("NFKC").str.lower().str.rstrip(".")
+    if loosely.has_duplicates:
+        first, second, *_ = labels[loosely == loosely[loosely.duplicated()][0]]
+        raise InputError(
+            f"{column.name} holds both {first!r} and {second!r}; spell them alike, "
+            "or add --exact-labels if they differ"
+        )
+
+
+def listing(codes: Sequence[str], most: int = 6, longest: int = 20) -> str:
+    return ", ".join(code[-longest:] for code in codes[:most]) + ", ..." * (len(codes) > most)
