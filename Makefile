@@ -24,11 +24,12 @@ bench: .venv/ready
 	$(BIN)/pip install --quiet -e '.[benchmarks]'
 	$(BIN)/python -m tests.benchmarks
 
-# Installs nothing, so it works offline with whichever Python has the dependencies.
+# Installs nothing, so it works offline: in .venv if there is one, else with $(PYTHON).
+AT_HAND = $(firstword $(wildcard $(BIN)/python) $(PYTHON))
 gpu: export PYTHONPATH := $(CURDIR):$(CURDIR)/engine:$(CURDIR)/presets:$(PYTHONPATH)
 gpu:
-	$(PYTHON) -m pytest tests/training/test_gpu.py
-	$(PYTHON) -m tests.benchmarks gpu
+	$(AT_HAND) -m pytest tests/training/test_gpu.py
+	$(AT_HAND) -m tests.benchmarks gpu
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -57,6 +57,20 @@ def finished(tiny_run, common, home):
     return labtui_engine.load_run(shutil.copytree(tiny_run.path, home / "runs" / tiny_run.id))
 
 
+@pytest.fixture(scope="session")
+def quick(common, tmp_path_factory):
+    home = tmp_path_factory.mktemp("quick")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LABTUI_HOME", str(home))
+        return labtui_engine.run(PRESET, device="cpu")
+
+
+@pytest.fixture
+def cached(quick, home):
+    """The quick cohort, in this test's own home."""
+    shutil.copytree(quick.path.parents[1] / "cohorts", home / "cohorts")
+
+
 @pytest.fixture
 def recipe():
     return load_preset(PRESET, overrides={"epochs": 1}).recipe

@@ -101,7 +101,10 @@ class TextChart:
         width = max(options.max_width - _MARGIN - 1, 10)
         height = max(self.height - 2 - len(legend), 4)
         xs, ys = [x for x, _ in points], [y for _, y in points]
-        x, y = Axis(xs, width, 6), Axis(ys + xs * self.diagonal, height, 2 if height > 7 else 1)
+        x, y = (
+            Axis(xs, width, 5 if width < 40 else 8),
+            Axis(ys + xs * self.diagonal, height, 2 if height > 7 else 1),
+        )
 
         canvas = Canvas(x, y, width, height)
         if self.diagonal:

@@ -126,7 +126,7 @@ def test_a_run_on_another_host_lives_by_its_heartbeat(finished):
 
 
 def test_torn_event_lines_are_not_read(tmp_path):
-    log, reader = EventLog(tmp_path / "events", 0), EventReader(tmp_path / "events")
+    log, reader = EventLog(tmp_path / "events"), EventReader(tmp_path / "events")
     log.note("first")
     with next((tmp_path / "events").iterdir()).open("ab", buffering=0) as file:
         file.write(b'\0\0\0\n{"time": 9, "te')

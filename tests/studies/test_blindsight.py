@@ -1,7 +1,5 @@
 """The science, on the real quick cohort."""
 
-import shutil
-
 import numpy as np
 import pytest
 
@@ -16,19 +14,6 @@ from labtui_engine.studies.verdicts import judge
 from tests.helpers import PRESET, labtui, labtui_json
 
 pytestmark = pytest.mark.xdist_group("quick cohort")
-
-
-@pytest.fixture(scope="module")
-def quick(common, tmp_path_factory):
-    home = tmp_path_factory.mktemp("quick")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LABTUI_HOME", str(home))
-        return labtui_engine.run(PRESET, device="cpu")
-
-
-@pytest.fixture
-def cached(quick, home):
-    shutil.copytree(quick.path.parents[1] / "cohorts", home / "cohorts")
 
 
 def verdicts_after(quick, tamper):

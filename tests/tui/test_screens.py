@@ -68,7 +68,7 @@ async def test_training_is_live_and_can_be_stopped_and_resumed(pilot):
     await pilot.press("e")
     await fill(pilot, networks=200, channels=4, device="cpu")
     await pilot.press("enter")
-    text = await see(pilot, r"ETA \d+[\s\S]*loss +accuracy +confidence")
+    text = await see(pilot, r"ETA \d+[\s\S]*loss by step +accuracy by step +confidence")
     assert "steps/s" in text
     assert "cpu: load" in text
     await pilot.press("x", "n")

@@ -10,8 +10,9 @@ Event = dict[str, Any]
 
 
 class EventLog:
-    def __init__(self, folder: Path, attempt: int) -> None:
-        self._folder, self._attempt = folder, attempt
+    def __init__(self, folder: Path) -> None:
+        # Dated, so that a reused process id never continues a line that a crash left torn.
+        self._folder, self._attempt = folder, int(time.time())
 
     def stage(self, name: str, networks: int = 0, **details: Any) -> None:
         self._append("stage", name=name, networks=networks, **details)

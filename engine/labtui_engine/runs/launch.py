@@ -14,6 +14,7 @@ import tomli_w
 from labtui_engine.devices import choose_gpus
 from labtui_engine.errors import InputError, LabError
 from labtui_engine.files import write_text
+from labtui_engine.runs.events import EventLog
 from labtui_engine.runs.folder import Run, Status, new_run
 from labtui_engine.runs.request import Options, Request
 from labtui_engine.spec.base import validate
@@ -77,6 +78,7 @@ def resume(run: Run, device: str | None = None, workers: int | None = None) -> b
     with _claim(run) as lock:
         run.write("run.json", run.about.model_copy(update=changes))
         (run.path / "stop").unlink(missing_ok=True)
+        EventLog(run.path / "events").stage("resuming")
         run.write_status("starting")
         _hand_over(run, lock)
     return True

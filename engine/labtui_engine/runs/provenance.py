@@ -6,14 +6,16 @@ import shlex
 from importlib.metadata import version
 from typing import Any
 
+from labtui_engine import __version__
 from labtui_engine.files import write_text
 from labtui_engine.runs.folder import Run
 
-LIBRARIES = ("labtui", "torch", "numpy", "scipy", "pandas")
+LIBRARIES = ("torch", "numpy", "scipy", "pandas")
 
 
 def versions() -> dict[str, str]:
-    return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+    own = {"labtui": __version__, "python": platform.python_version()}
+    return own | {name: version(name) for name in LIBRARIES}
 
 
 def write_provenance(run: Run, **details: Any) -> None:

@@ -1,6 +1,5 @@
 """Conducting a run: from its preset to its result."""
 
-import time
 
 from labtui_engine.files import replacing
 from labtui_engine.results import Result
@@ -28,7 +27,7 @@ def conduct(run: Run) -> None:
         data_checksum=cohort.identity["data"],
     )
 
-    events = EventLog(run.path / "events", attempt=int(time.time()))
+    events = EventLog(run.path / "events")
     lab = CohortLab(cohort, preset.networks, executor, events)
     with cohort.in_use():
         lab.train()

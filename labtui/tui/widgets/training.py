@@ -82,6 +82,8 @@ def _charts(curves: dict[str, Series], height: int) -> RenderableType:
     for _ in curves:
         charts.add_column(ratio=1)
     rows = min(height - 1, 24)
-    charts.add_row(*(TextChart([each], "step", name, rows) for name, each in curves.items()))
+    charts.add_row(
+        *(TextChart([each], "", f"{name} by step", rows) for name, each in curves.items())
+    )
     charts.caption = "Line: mean over networks. Shade: lowest to highest. 25 steps a point."
     return charts
