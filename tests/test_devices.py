@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import pynvml
 import pytest
+import torch
 
 from labtui_engine import InputError, devices
 
@@ -24,6 +25,7 @@ def three_cards(monkeypatch):
     for name, fake in fakes.items():
         assert hasattr(pynvml, name)
         monkeypatch.setattr(pynvml, name, fake)
+    monkeypatch.setattr(devices, "torch_has_cuda", lambda: True)
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
 
 
@@ -63,6 +65,18 @@ def test_cores_respect_affinity_and_control_groups(tmp_path, monkeypatch, files,
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert devices.usable_cores(tmp_path) == cores
+
+
+def test_we_know_whether_torch_has_cuda():
+    assert devices.torch_has_cuda() == bool(torch.version.cuda)
+
+
+@pytest.mark.usefixtures("three_cards")
+def test_a_torch_without_cuda_leaves_the_gpus_alone(monkeypatch):
+    monkeypatch.setattr(devices, "torch_has_cuda", lambda: False)
+    assert devices.choose_gpus("auto") == []
+    with pytest.raises(InputError, match="no CUDA"):
+        devices.choose_gpus("cuda")
 
 
 def test_a_big_server_is_not_taken_whole(monkeypatch):

@@ -22,7 +22,7 @@ def examples(page):
 
 @pytest.mark.xdist_group("quick cohort")
 @pytest.mark.usefixtures("cached")
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path):
     shutil.copytree(ROOT / "docs", tmp_path / "docs")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

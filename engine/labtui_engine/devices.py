@@ -3,8 +3,11 @@
 import math
 import os
 import re
+import runpy
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -91,6 +94,14 @@ def visible_gpus() -> list[Gpu]:
         nvml.nvmlShutdown()
 
 
+@cache
+def torch_has_cuda() -> bool:
+    """From torch's version file, which takes no seconds to load."""
+    package = find_spec("torch")
+    version = Path(str(package and package.origin)).with_name("version.py")
+    return bool(runpy.run_path(str(version))["cuda"])
+
+
 def choose_gpus(device: str) -> list[int]:
     """The GPUs that a `--device` value names; none means the CPU."""
     if not re.fullmatch(r"auto|cpu|cuda(:\d+(,\d+)*)?", device):
@@ -98,6 +109,10 @@ def choose_gpus(device: str) -> list[int]:
     gpus = [] if device == "cpu" else visible_gpus()
     if device.startswith("cuda") and not gpus:
         raise InputError("no GPU is visible here; use --device cpu, or see `labtui doctor`")
+    if gpus and not torch_has_cuda():
+        if device != "auto":
+            raise InputError("this torch has no CUDA; install one that has, or use --device cpu")
+        return []
     if ":" not in device:
         return [min(gpus, key=lambda gpu: gpu.busyness).number] if gpus else []
     numbers = list(dict.fromkeys(map(int, device.removeprefix("cuda:").split(","))))

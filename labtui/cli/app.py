@@ -55,7 +55,7 @@ def labtui(
     """A lab bench for neural-network models of confidence. With no command, the TUI."""
     if context.invoked_subcommand:
         return
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         print(context.get_help())
         output.say("the TUI needs a terminal; over SSH, use `ssh -t`")
         return

@@ -143,7 +143,7 @@ class BenchScreen(Page):
             return ""
         # The lesion's name is on the line above, and can be too long for a column.
         tables = {
-            name: [row | {"lesion": row["lesion"] and "lesioned"} for row in rows]
+            name: [row | {"lesion": row.get("lesion") and "lesioned"} for row in rows]
             for name, rows in answer.tables.items()
         }
         views = {view.name: view for view in answer.views}

@@ -46,7 +46,6 @@ class DataScreen(FormPage):
     right arrow completes it. If the file can be read in two ways, the message at the bottom
     names the field that settles it. The result opens on how the file was read."""
     BINDINGS: ClassVar = [
-        Binding("enter", "fit", "Fit", key_display="enter", priority=True, tooltip="Read and fit"),
         Binding("escape", "app.page('presets')", "Leave", tooltip="Go to Presets"),
     ]
 
@@ -77,8 +76,11 @@ class DataScreen(FormPage):
     def on_input_changed(self) -> None:
         self.command.update(plain(shlex.join(["labtui", *self._arguments()]), "cyan"))
 
+    def on_input_submitted(self) -> None:
+        self._fit()
+
     @work(exclusive=True)
-    async def action_fit(self) -> None:
+    async def _fit(self) -> None:
         """In a process of its own, so that a large file can be abandoned."""
         if not self.typed()["file"]:
             self.outcome.update(plain("Give the path of a file first.", "red"))

@@ -1,6 +1,7 @@
 """Editing a preset's settings, with a field for each key of its schema."""
 
 import shlex
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from textual import work
@@ -25,10 +26,9 @@ _OPTIONS = {
 
 
 class FormScreen(FormPage):
-    HELP = """Every key of the preset. Lists take commas. Keys under recipe train new networks;
-    keys under settings reuse them. The command at the bottom does the same from a script."""
+    HELP = """Every key of the preset; Enter runs it. Lists take commas. Keys under recipe train
+    new networks, and keys under settings reuse them. The command at the bottom does the same."""
     BINDINGS: ClassVar = [
-        Binding("enter", "run", "Run", key_display="enter", priority=True, tooltip="Start it"),
         Binding("escape", "app.pop_screen", "Back", tooltip="Discard the changes"),
         Binding("f2", "bench", "Bench", tooltip="Take these networks to the lesion bench"),
     ]
@@ -77,8 +77,8 @@ class FormScreen(FormPage):
         if not get_current_worker().is_cancelled:
             self.app.call_from_thread(self.outcome.update, verdict)
 
-    def action_run(self) -> None:
-        with self.reporting():
+    def on_input_submitted(self) -> None:
+        with suppress(InputError):  # the form shows what is wrong
             self.start(study_request(self._preset, **self._arguments(self._changes())))
 
     async def action_bench(self) -> None:

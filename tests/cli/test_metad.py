@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from labtui_engine import load_run
 from labtui_engine.measures.simulate import simulate_counts
 from tests.helpers import TABLE, as_trials
 
@@ -88,8 +89,20 @@ def test_a_runs_trials_give_its_numbers_and_can_be_regrouped(metad, finished):
     pooled = metad("last", "--by", "lesion", "--ratings", 6)
     assert [row["condition"] for row in pooled["overall"]] == ["intact", "conv1:gain=0.01"]
     assert (pooled["fits"][0]["n_trials"], "S2:6" in pooled["counts"][0]) == (500, True)
+    regrouped = metad("last", "--by", "contrast")
+    assert len(regrouped["overall"]) == 10
+    pairs = {(row["from"], row["to"]) for row in regrouped["comparisons"]}
+    assert ("intact / 0.9", "conv1:gain=0.01 / 0.9") in pairs
     own = metad("last", "--cut", "own", "--where", "site=conv1")["fits"]
     assert any("one_response" in fit["flags"] for fit in own)
+
+
+def test_compare_shows_how_two_fits_differ(metad, cli):
+    metad(as_trials(TABLE))
+    first = load_run("last").id
+    metad(as_trials(TABLE), "--sd-ratio", 0.7)
+    tables = json.loads(cli("compare", first, "last", "--json")[1])["tables"]
+    assert tables["settings"] == [{"setting": "sd_ratio", "A": "1.0", "B": "0.7"}]
 
 
 def test_compare_sets_a_file_beside_a_run(cli, finished, tmp_path):

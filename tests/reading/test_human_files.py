@@ -44,7 +44,7 @@ def test_the_reference_fits(metad, name):
         ("exp3_10_A.csv", "", "--response"),
         ("exp3_10_A.csv", "--response response_key", "--response-codes"),
         (EVENTS, "", "--stimulus (there is stim_side)"),
-        (EVENTS, "--stimulus stim_side --accuracy choice_accuracy", "--missing -1"),
+        (EVENTS, "--stimulus stim_side --accuracy choice_accuracy", "--missing confidence=-1"),
     ],
 )
 def test_an_ambiguous_file_names_the_option(metad, name, options, advice):

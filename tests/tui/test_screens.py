@@ -91,6 +91,7 @@ async def test_a_result_has_tabs_sorts_and_exports(finished, pilot, tmp_path):
         ("Summary", r"intact +\d\.\d\d ± "),
         ("Own cut", "median cut undoes"),
         ("Contrasts", "0.9"),
+        ("Flags", "d_near_zero"),
         ("Plot", "● intact"),
         ("Pooled", "correct +error +correct +error"),
         ("Ranked", "0.80-1.00"),
@@ -163,7 +164,7 @@ async def test_it_survives_any_size(finished, pilot):
     await see(pilot, "Claims")
     for size in ((30, 8), (160, 48)):
         await pilot.resize_terminal(*size)
-        await pilot.press(*["right"] * 10)
+        await pilot.press(*["right"] * 11)
     assert "An early lesion spares" in screen_text(pilot.app)
 
 

@@ -84,7 +84,7 @@ def test_a_plain_terminal_gets_only_ascii(finished, flags, environment):
             ("\r", "Claims"),
             (LEFT, "mean over networks"),
             (LEFT, "%%"),
-            (RIGHT * 7, "0.50-0.55"),
+            (RIGHT * 8, "0.50-0.55"),
             ("?", "Esc closes"),
         ]:
             terminal.press(keys)
@@ -92,6 +92,16 @@ def test_a_plain_terminal_gets_only_ascii(finished, flags, environment):
             assert terminal.output.isascii()
             if "NO_COLOR" in environment:
                 assert not re.search(rb"[\[;](3[0-8]|4[0-8]|9[0-7])[;m]", terminal.output)
+
+
+def test_keys_that_arrive_together_keep_their_order():
+    with Terminal(*LABTUI) as terminal:
+        terminal.expect("webb-blindsight")
+        terminal.press("e")
+        terminal.expect("labtui run")
+        terminal.press(f"789\x7f\x7f3{DOWN * 3}100\x7f\x7f6\r")
+        ((run, _),) = until(lambda: terminal.read(0.1) >= 0 and list_runs()[0], 20)
+    assert (run.about.seed, run.about.n_networks) == (73, 16)
 
 
 def test_an_idle_screen_is_silent_and_sigterm_restores_the_terminal():

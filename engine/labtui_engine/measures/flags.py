@@ -1,5 +1,7 @@
 """Reasons not to trust a fit."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from labtui_engine.arrays import Array
@@ -31,6 +33,12 @@ def table_flags(counts: Array) -> dict[str, Array]:
         "separated": correct.any(axis=-1) & errors.any(axis=-1) & ~(correct & errors).any(axis=-1),
         "few_trials": answers.sum(axis=(-2, -1)) < 100,
     }
+
+
+def legend(flags: Iterable[tuple[str, ...]]) -> list[dict[str, str]]:
+    """What each flag that was raised means."""
+    raised = {name for names in flags for name in names}
+    return [{"item": name, "value": MEANINGS[name]} for name in MEANINGS if name in raised]
 
 
 def named(raised: dict[str, Array]) -> Array:

@@ -49,18 +49,29 @@ def paired_difference(before: pd.DataFrame, after: pd.DataFrame, measure: str) -
     return mean(after[measure].to_numpy() - before[measure].to_numpy())
 
 
-def compare_conditions(fits: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
-    """Every pair of a few conditions; of many, each against the first.
+def _pairs(factors: pd.DataFrame) -> list[tuple[str, str]]:
+    """Every pair of a few conditions. Of many, each against the first level of each factor."""
+    if len(factors) <= _EVERY_PAIR_UP_TO:
+        return list(combinations(factors.index, 2))
+    named = dict(zip(map(tuple, factors.to_numpy()), factors.index, strict=True))
+    baselines = (
+        (named.get((*levels[:at], first, *levels[at + 1 :])), name)
+        for at, first in enumerate(factors.iloc[0])
+        for levels, name in named.items()
+    )
+    return [(baseline, name) for baseline, name in baselines if baseline not in (None, name)]
 
-    Paired if at least half of the smaller group is in both, and then on those subjects alone.
-    Otherwise Welch's test, without any who are in both.
+
+def compare_conditions(
+    fits: pd.DataFrame, factors: pd.DataFrame, measures: Sequence[str]
+) -> pd.DataFrame:
+    """`factors` holds, by condition, the values that formed it.
+
+    A comparison is paired if at least half of the smaller group is in both, and then on those
+    subjects alone. Otherwise it is Welch's test, without any who are in both.
     """
-    groups = {
-        str(name): g.set_index("subject") for name, g in fits.groupby("condition", sort=False)
-    }
-    pairs = list(combinations(list(groups)[:_EVERY_PAIR_UP_TO], 2))
-    if len(groups) > _EVERY_PAIR_UP_TO:
-        pairs = [(next(iter(groups)), other) for other in list(groups)[1:]]
+    groups = {str(name): g.set_index("subject") for name, g in fits.groupby("condition")}
+    pairs = _pairs(factors[factors.index.isin(groups)]) if len(groups) > 1 else []
     rows = []
     for first, second in pairs:
         a, b = groups[first], groups[second]

@@ -54,7 +54,30 @@ def read_codes(
     answers = options.response_codes or codes
     decision = _coded(answered, answers, rows, "response")
     facts["response"] = f"{answered.name}: S1 is {answers[0]}, S2 is {answers[1]}"
+    if accuracy is not None:
+        judged_rows = rows.kept & (accuracy >= 0)
+        denied = judged_rows & ((decision == stimulus) != accuracy)
+        if not options.response_codes:
+            _check_accuracy(columns, answers, denied, judged_rows)
+        if denied.any():
+            facts["response"] += (
+                f"; {columns['accuracy'].name} disagrees on {denied.sum():,} trials"
+            )
     return stimulus, decision, facts
+
+
+def _check_accuracy(
+    columns: dict[str, Column], answers: Sequence[str], denied: Array, judged: Array
+) -> None:
+    """Stop if most of a subject's answers contradict their accuracy, as swapped keys do."""
+    subject, accuracy = columns["subject"], columns["accuracy"].name
+    swapped = np.bincount(subject.at, denied) > np.bincount(subject.at, judged) / 2
+    if swapped.any():
+        raise InputError(
+            f"{accuracy} contradicts {columns['response'].name} for subject "
+            f"{listing(list(subject.texts[swapped]))}; trust the accuracy with --accuracy "
+            f"{shlex.quote(accuracy)}, or the answers with {_option('response', answers)}"
+        )
 
 
 def _coded(column: Column, codes: Sequence[str], rows: Rows, role: str) -> Array:
@@ -87,12 +110,6 @@ def _check_answers(
         return float(np.mean(((answered.index_in(pairing) == stimulus) == accuracy)[judged]))
 
     if answered.holds(classes)[kept].all():
-        if (agrees := agreement(codes)) is not None and agrees < 0.5:
-            raise InputError(
-                f"accuracy disagrees with {answered.name} on {1 - agrees:.0%} of trials; "
-                f"if the answers' codes are swapped, add {_option('response', codes[::-1])}, "
-                f"and if not, {_option('response', codes)}"
-            )
         return
     problem = f"the stimulus is {listing(codes)} but {answered.name} is {listing(answers)}"
     if len(answers) != 2:

@@ -1,5 +1,6 @@
 """What kind of scale confidence is on."""
 
+import shlex
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from labtui_engine.reading.values import Column, listing
 FEW = 12
 """Up to this many distinct values are ratings; more are continuous."""
 
+_NINES = (9, 97, 98, 99, 997, 998, 999, 9998, 9999)
+
 
 class Scale(NamedTuple):
     confidence: Array
@@ -23,6 +26,8 @@ class Scale(NamedTuple):
 
 def read_scale(column: Column, decision: Array, rows: Rows, options: ReadOptions) -> Scale:
     if options.order:
+        if options.range:
+            raise InputError("--order already lists the scale; leave out --range")
         rank = column.index_in(options.order)
         if (unlisted := rows.kept & (rank < 0)).any():
             raise InputError(
@@ -62,13 +67,11 @@ def _check_values(name: str, values: Array, confidence: Array, decision: Array) 
     if len(values) < 3:
         return
     accept = f"and if not, give --range {values[0]:g},{values[-1]:g}"
-    lone_negative = values[0] < 0 <= values[1] and values[0] == round(values[0])
-    lone_nines = values[-1] in (9, 99, 999, 9999) and values[-1] > 1.25 * values[-2]
-    if lone_negative or lone_nines:
-        odd = values[0 if lone_negative else -1]
+    if odd := _marks(values):
+        marks = shlex.quote(",".join(f"{name}={value:g}" for value in odd))
         raise InputError(
-            f"{name} holds {odd:g}, apart from its other values; "
-            f"if that marks a missing one, add --missing {odd:g}, {accept}"
+            f"{name} holds {listing([f'{value:g}' for value in odd])}, apart from its other "
+            f"values; if that marks missing ones, add --missing {marks}, {accept}"
         )
     lower, upper = sorted((confidence[decision == side] for side in (0, 1)), key=_lowest)
     if min(len(lower), len(upper)) >= 20 and lower.max() <= upper.min() and len(values) > 3:
@@ -76,6 +79,14 @@ def _check_values(name: str, values: Array, confidence: Array, decision: Array) 
             f"{name} is always lower for one answer than for the other; if one scale holds both "
             f"the answer and its confidence, fold it at its middle first, {accept}"
         )
+
+
+def _marks(values: Array) -> list[float]:
+    """The values that look like marks for missing ones, such as -1 or 99."""
+    negative, nines = values < 0, np.isin(np.abs(values), _NINES)
+    few_negatives = negative.sum() <= 2 and negative.sum() < (values > 0).sum()
+    apart = nines & (np.abs(values) > 1.25 * np.abs(values[~nines]).max(initial=0))
+    return list(values[apart | (negative & few_negatives & (values == values.round()))])
 
 
 def _lowest(values: Array) -> float:

@@ -10,7 +10,7 @@ from labtui_engine.arrays import Array
 from labtui_engine.errors import InputError, unknown
 from labtui_engine.reading.columns import find, simplified
 from labtui_engine.reading.options import ReadOptions
-from labtui_engine.reading.values import MISSING, Column, check_spellings
+from labtui_engine.reading.values import MISSING, PERHAPS_MISSING, Column, check_spellings
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
@@ -84,7 +84,13 @@ def usable_rows(columns: dict[str, Column], options: ReadOptions) -> Rows:
             value for name, _, value in marks if simplified(name) in ("", simplified(column.name))
         ]
         meant = options.order if role == "confidence" else getattr(options, f"{role}_codes") or ()
-        rows.drop(column.holds([*MISSING, *mine]) & ~column.holds(meant), f"with no {role}")
+        marked = column.holds([*MISSING, *mine])
+        # "none" may be a class or a rating. It is missing beside a full set of other codes.
+        if (unclear := column.holds(PERHAPS_MISSING)).any():
+            others = column.codes(rows.kept & ~marked & ~unclear)
+            in_words = np.isnan(column.numbers[column.at[~marked & ~unclear]]).all()
+            marked |= unclear & (not in_words if role == "confidence" else len(others) > 1)
+        rows.drop(marked & ~column.holds(meant), f"with no {role}")
 
     for key in ["subject", *(f"+{name}" for name in options.by)]:
         blank = columns[key].holds(["", "nan"])

@@ -42,6 +42,8 @@ def read_trials(source: Source | Sequence[Source], **options: Any) -> pd.DataFra
     `options` are those of `labtui metad`, as in `by=["Condition"], response_codes=(1, 2)`.
     """
     sources = [source] if isinstance(source, str | os.PathLike) else source
+    if not isinstance(sources, Sequence) or not sources:
+        raise InputError("read_trials takes a path or a list of paths")
     lists = {k: [options[k]] for k in ("by", "where", "missing") if np.isscalar(options.get(k))}
     trials = read_files(
         [os.fspath(each) for each in sources], validate(ReadOptions, options | lists)
@@ -56,11 +58,11 @@ def read_files(sources: Sequence[str], options: ReadOptions) -> Trials:
         raise InputError("a file is given twice; name each once")
     if options.cut:
         raise InputError("--cut needs a network's evidence; leave it out for a file")
-    sheets = {}
+    sheets, subjects = {}, _subjects_of(sources)
     for source in sources:
         try:
             sheet = open_sheet(source, options.sheet, partial(recognised, options))
-            sheets[source] = select(sheet, source, options)
+            sheets[source] = select(sheet, source, options, subjects[source])
         except InputError as error:
             raise InputError(f"{_name(source)}: {error}") from None
     return interpret(sheets, options)
@@ -74,7 +76,8 @@ class Selection(NamedTuple):
     header: list[str]
 
 
-def select(sheet: Sheet, source: str, options: ReadOptions) -> Selection:
+def select(sheet: Sheet, source: str, options: ReadOptions, subject: str = "") -> Selection:
+    """`subject` is whose trials they are, if no column says."""
     places = assign_roles(sheet.header, options)
     others = [*options.by, *(Filter.parse(text).column for text in options.where)]
     if "file" not in map(simplified, sheet.header):
@@ -88,8 +91,7 @@ def select(sheet: Sheet, source: str, options: ReadOptions) -> Selection:
     if "+file" not in table and "file" in options.by:
         table["+file"] = _name(source)
     if "subject" not in table:
-        stem = Path(_name(source)).stem
-        table["subject"] = bids[0] if (bids := re.match(r"sub-[^_]+", stem)) else stem
+        table["subject"] = subject
     return Selection(table, names, sheet.form, sheet.header)
 
 
@@ -129,7 +131,10 @@ def interpret(files: dict[str, Selection], options: ReadOptions) -> Trials:
         )
         described = f"{len(names)} ratings, least sure first: {listing(names, 12)}"
     else:
-        names = [str(rating + 1) for rating in range(options.ratings or 4)]
+        names = [
+            str(rating + 1)
+            for rating in range(min(options.ratings or 4, len(pd.unique(confidence))))
+        ]
         ratings = rate(trials, len(names), "confidence")
         described = f"{len(names)} quantile bins within each fit"
     trials["rating"] = (ratings + 1).astype(np.int8)
@@ -147,10 +152,21 @@ def interpret(files: dict[str, Selection], options: ReadOptions) -> Trials:
         "confidence": f"{first.names['confidence']}: {described}",
         "rows": str(rows),
     }
-    practice = [name for name in first.header if simplified(name) in ("training", "practice")]
-    if practice and not (options.where or options.by):
-        facts["note"] = f"{practice[0]} may mark practice trials; --where leaves them out"
+    if hints := _hints(first.header, options):
+        facts["note"] = "; ".join(hints)
     return Trials(trials, groups, names, not scale.levels, facts)
+
+
+def _hints(header: list[str], options: ReadOptions) -> list[str]:
+    """Columns that the user may not have meant to pool over."""
+    hints = {
+        "training": "{} may mark practice trials, which --where leaves out",
+        "practice": "{} may mark practice trials, which --where leaves out",
+        "condition": "{} is pooled, unless you give --by",
+    }
+    if options.by or options.where:
+        return []
+    return [hints[simplified(name)].format(name) for name in header if simplified(name) in hints]
 
 
 def _check_overlap(trials: pd.DataFrame, file: np.ndarray) -> None:
@@ -160,6 +176,16 @@ def _check_overlap(trials: pd.DataFrame, file: np.ndarray) -> None:
                 f"subject {trials['observer'].iloc[rows[0]]} is in several files; add --pool if "
                 "they are one person's sessions, or --by file to fit each file apart"
             )
+
+
+def _subjects_of(sources: Sequence[str]) -> dict[str, str]:
+    """A BIDS file's subject; else the file's name, or its path if names repeat."""
+    stems = {source: Path(_name(source)).stem for source in sources}
+    distinct = len(set(stems.values())) == len(stems)
+    return {
+        source: bids[0] if (bids := re.match(r"sub-[^_]+", stem)) else stem if distinct else source
+        for source, stem in stems.items()
+    }
 
 
 def _name(source: str) -> str:

@@ -9,7 +9,8 @@ import pandas as pd
 from labtui_engine.arrays import Array
 from labtui_engine.errors import InputError
 
-MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "missing", "timeout", "-", "--", ".")
+MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "timeout", "--", ".")
+PERHAPS_MISSING = ("none", "missing", "-")
 
 
 class Column:
@@ -72,6 +73,8 @@ def check_spellings(column: Column, rows: Array) -> None:
     """Stop at labels that may be one subject or condition, typed in two ways."""
     labels = column.labels(rows).categories
     loosely = labels.str.normalize("NFKC").str.lower().str.rstrip(".")
+    numbers = Column("", labels.to_series()).numbers
+    loosely = loosely.where(np.isnan(numbers), numbers.astype(str))
     if loosely.has_duplicates:
         first, second, *_ = labels[loosely == loosely[loosely.duplicated()][0]]
         raise InputError(

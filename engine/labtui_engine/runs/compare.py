@@ -1,5 +1,6 @@
 """Two runs side by side, as a result of its own."""
 
+import json
 import tomllib
 from typing import Any
 
@@ -17,7 +18,7 @@ def compare(first: Run, second: Run) -> Result:
     # A file of human trials has no recipe, which is no news.
     shared = [key for key in settings["A"] if key in settings["B"]]
     keys = dict.fromkeys([*settings["A"], *settings["B"]])
-    alike = all(run.result.n_networks for run in runs.values())
+    alike = bool(first.result.n_networks) == bool(second.result.n_networks)
     verdicts = {side: {c.id: c.verdict for c in run.result.claims} for side, run in runs.items()}
     tables = {
         "settings": [
@@ -56,7 +57,9 @@ def _settings(run: Run) -> dict[str, str]:
     if (preset := run.path / "preset.toml").exists():
         document = tomllib.loads(preset.read_text(encoding="utf-8"))
         values |= flattened({key: document[key] for key in ("networks", "recipe", "settings")})
-    return {key: format_value(value) for key, value in values.items() if value is not None}
+    elif (provenance := run.path / "provenance.json").exists():
+        values |= json.loads(provenance.read_text(encoding="utf-8")).get("options", {})
+    return {key: format_value(value) for key, value in values.items() if value not in (None, [])}
 
 
 def _measures(runs: dict[str, Run]) -> list[Row]:

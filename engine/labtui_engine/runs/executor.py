@@ -12,10 +12,10 @@ from typing import Protocol, TypeVar
 import torch
 
 from labtui_engine.devices import choose_gpus, default_workers
-from labtui_engine.errors import InputError
 
 T = TypeVar("T")
 WIDEST_STACK = 128
+_gpu: int | None = None  # in a worker, the card that is its own
 
 
 class Executor(Protocol):
@@ -31,10 +31,6 @@ class Executor(Protocol):
 class LocalExecutor:
     def __init__(self, device: str, workers: int | None, networks: int) -> None:
         gpus = choose_gpus(device)
-        if gpus and not torch.backends.cuda.is_built():
-            if device != "auto":
-                raise InputError("this torch has no CUDA; install one that does, or use the cpu")
-            gpus = []
         self.device = "cuda" if gpus else "cpu"
         self.description = f"cuda:{','.join(map(str, gpus))}" if gpus else "cpu"
         self.workers = min(len(gpus) or workers or default_workers(), networks)
@@ -49,19 +45,25 @@ class LocalExecutor:
     def map(self, task: Callable[[list[int]], T], networks: Sequence[int]) -> list[T]:
         width = 1 if self.device == "cpu" else min(-(-len(networks) // self.workers), WIDEST_STACK)
         shards = [list(networks[at : at + width]) for at in range(0, len(networks), width)]
-        futures = [self._pool.submit(task, shard) for shard in shards]
+        futures = [self._pool.submit(_work, task, shard) for shard in shards]
         for future in as_completed(futures):
             future.result()  # the first failure ends the run, without waiting for the rest
         return [future.result() for future in futures]
 
 
 def _prepare_worker(places: "SimpleQueue[int | None]") -> None:
+    global _gpu
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     torch.set_num_threads(1)
-    if (gpu := places.get()) is not None:
-        torch.cuda.set_device(gpu)
+    _gpu = places.get()
+
+
+def _work(task: Callable[[list[int]], T], shard: list[int]) -> T:
+    if _gpu is not None:  # here, and not as the worker starts, so that an error reaches the user
+        torch.cuda.set_device(_gpu)
         torch.backends.cudnn.benchmark = True
+    return task(shard)
 
 
 def _end_with_parent() -> None:

@@ -8,11 +8,12 @@ import pandas as pd
 from labtui_engine.errors import InputError
 from labtui_engine.measures.counts import as_counts
 from labtui_engine.measures.networks import decide
+from labtui_engine.reading.columns import simplified
 from labtui_engine.reading.options import ReadOptions
 from labtui_engine.reading.sheets import Sheet
 from labtui_engine.reading.trials import Trials, interpret, read_files, select
 from labtui_engine.results import Result
-from labtui_engine.runs.folder import Run, list_runs, load_run, new_run
+from labtui_engine.runs.folder import Run, load_run, new_run
 from labtui_engine.runs.provenance import write_provenance
 from labtui_engine.spec.fitting import FitOptions
 from labtui_engine.studies.observers import Observers, analyse, count
@@ -24,7 +25,7 @@ def fit_sources(sources: Sequence[str], reading: ReadOptions, fitting: FitOption
     else:
         more = f" and {len(sources) - 1} more" * (len(sources) > 1)
         name, trials = Path(sources[0]).name + more, read_files(sources, reading)
-    return _keep(name, count(trials), fitting)
+    return _keep(name, count(trials), fitting, reading)
 
 
 def fit_counts(s1: Sequence[float], s2: Sequence[float], fitting: FitOptions) -> Run:
@@ -32,16 +33,18 @@ def fit_counts(s1: Sequence[float], s2: Sequence[float], fitting: FitOptions) ->
     labels = pd.DataFrame({"subject": ["counts"], "condition": ["all"]})
     ratings = [str(rating + 1) for rating in range(counts.shape[-1] // 2)]
     order = f"{len(ratings)} ratings, from the surest S1 answer to the surest S2 answer"
-    return _keep("counts", Observers(labels, counts, ratings, {"counts": order}), fitting)
+    return _keep(
+        "counts", Observers(labels, counts, ratings, {"counts": order}), fitting, ReadOptions()
+    )
 
 
-def _keep(name: str, observers: Observers, fitting: FitOptions) -> Run:
+def _keep(name: str, observers: Observers, fitting: FitOptions, reading: ReadOptions) -> Run:
     findings = analyse(observers, fitting)
     result = Result(
         title="meta-d'", data=name, seed=fitting.seed, tables=findings.rows(), views=findings.views
     )
     with new_run(command="metad", preset=name, seed=fitting.seed) as run:
-        write_provenance(run, device="cpu")
+        write_provenance(run, device="cpu", options=reading.model_dump() | fitting.model_dump())
         run.write("result.json", result)
         run.write_status("finished")
     run.result = result
@@ -52,11 +55,8 @@ def _run_named(source: str) -> Run | None:
     """A file comes first; a name that is neither is reported as a missing file."""
     if source == "-" or Path(source).is_file():
         return None
-    if source == "last":  # not an earlier fit, so that the command can be repeated
-        runs = (run for run, _ in list_runs()[0] if (run.path / "trials.parquet").exists())
-        return next(runs, None) or load_run(source)
     try:
-        return load_run(source)
+        return load_run(source, skipping=("metad", "atlas"))  # which keep no trials
     except InputError:
         if source.isalnum() and not Path(source).exists():
             raise
@@ -70,9 +70,12 @@ def _read_run(run: Run, options: ReadOptions) -> Trials:
     for name in ("lesion", "site"):
         trials[name] = trials[name].cat.add_categories("intact").fillna("intact")
     # Logits, since probabilities tie where they saturate; and no logit marks a missing value.
-    defaults = {"by": ("condition",), "confidence": "confidence_logit", "range": (-1e38, 1e38)}
+    defaults = {"confidence": "confidence_logit", "range": (-1e38, 1e38), "ratings": 4}
+    by = options.by or ("contrast",)
+    if not {"condition", "lesion", "site"} & set(map(simplified, by)):
+        by = ("lesion", *by)  # a blend of intact and lesioned trials describes no network
     given = options.model_dump(exclude_defaults=True)
-    options = options.model_copy(update=defaults | {"ratings": 4} | given)
+    options = options.model_copy(update=defaults | given | {"by": by})
     sheet = Sheet(
         list(trials.columns),
         f"{options.cut} cut" if options.cut else "cut as it was run",

@@ -7,7 +7,7 @@ import shutil
 import socket
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -110,8 +110,8 @@ class Run:
     def trials(self) -> "pd.DataFrame":
         import pandas as pd
 
-        if not (self.path / "trials.parquet").exists():
-            raise InputError(f"run {self.id} keeps no trials; choose a finished study or lesion")
+        if not (self.result.n_networks and (self.path / "trials.parquet").exists()):
+            raise InputError(f"run {self.id} keeps no trials; choose a study or a lesion check")
         return pd.read_parquet(self.path / "trials.parquet")
 
     def document(self) -> dict[str, Any]:
@@ -198,13 +198,16 @@ def list_runs() -> tuple[list[tuple[Run, Status]], list[str]]:
     return [(run, status) for _, run, status in runs], problems
 
 
-def load_run(reference: str | os.PathLike[str]) -> Run:
-    """The run with that id, unique prefix or folder, or the newest for "last"."""
+def load_run(reference: str | os.PathLike[str], skipping: Container[str] = ()) -> Run:
+    """The run with that id, unique prefix or folder, or the newest for "last".
+
+    `skipping` names commands whose runs do not count as the last.
+    """
     name = os.fspath(reference)
     if (Path(name).expanduser() / "run.json").exists():
         return Run(Path(name).expanduser().absolute())
     if name == "last":
-        matches = [run for run, _ in list_runs()[0][:1]]
+        matches = [run for run, _ in list_runs()[0] if run.about.command not in skipping][:1]
     else:
         folders = paths.runs().glob("[!.]*/")
         matches = [Run(path) for path in folders if name and path.name.startswith(name)]

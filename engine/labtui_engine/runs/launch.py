@@ -40,7 +40,8 @@ def spawn(module: str, *arguments: str, **streams: Any) -> "subprocess.Popen[str
     """A fresh interpreter in a session of its own, out of reach of Ctrl-C and hang-ups."""
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", module, *arguments],
-        env=os.environ | WORKER_ENVIRONMENT,
+        # CUDA should number the cards as NVML and nvidia-smi do.
+        env={"CUDA_DEVICE_ORDER": "PCI_BUS_ID"} | os.environ | WORKER_ENVIRONMENT,
         start_new_session=True,
         text=True,
         **streams,

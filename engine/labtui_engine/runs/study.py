@@ -1,6 +1,6 @@
 """Conducting a run: from its preset to its result."""
 
-
+from labtui_engine.devices import visible_gpus
 from labtui_engine.files import replacing
 from labtui_engine.results import Result
 from labtui_engine.runs.events import EventLog
@@ -28,6 +28,8 @@ def conduct(run: Run) -> None:
     )
 
     events = EventLog(run.path / "events")
+    if about.device == "auto" and executor.device == "cpu" and visible_gpus():
+        events.note("there is a GPU, but this torch has no CUDA; running on the CPU")
     lab = CohortLab(cohort, preset.networks, executor, events)
     with cohort.in_use():
         lab.train()

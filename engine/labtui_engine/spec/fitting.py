@@ -1,6 +1,6 @@
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from labtui_engine.spec.base import Spec
 
@@ -22,3 +22,10 @@ class FitOptions(Spec):
     """Leave flagged fits out of group means and comparisons."""
     all: bool = False
     """Show every measure, and resample every one."""
+
+    @field_validator("resamples")
+    @classmethod
+    def _enough(cls, resamples: int) -> int:
+        if 0 < resamples < 39:
+            raise ValueError(f"{resamples} cannot give a 95% interval; use 39 or more, or 1000")
+        return resamples

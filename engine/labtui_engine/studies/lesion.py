@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from labtui_engine.measures import networks as measures
+from labtui_engine.measures.flags import legend
 from labtui_engine.measures.groups import group_estimate, paired_difference, resampled, summarise
 from labtui_engine.measures.histograms import histogram, probability_bins
 from labtui_engine.measures.statistics import Estimate
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.probe import Responses, probe
-from labtui_engine.results import Chart, Histogram, Images, TableView, View
+from labtui_engine.results import Chart, Facts, Histogram, Images, TableView, View
 from labtui_engine.spec.preset import LesionPreset
 from labtui_engine.spec.settings import LesionSettings
 from labtui_engine.studies.protocol import Findings, Lab
@@ -52,10 +53,11 @@ def analyse(responses: dict[int, Responses], settings: LesionSettings) -> Findin
             "overall": summarise(averaged, ["lesion", "site", "cut"], measures.MEANS),
             "summary": summarise(networks, [*LABELS, "cut"], measures.MEANS),
             "networks": networks,
+            "flags": pd.DataFrame(legend(networks["flags"])),
             "confidence_pooled": pooled,
             "confidence_ranked": ranked,
         },
-        views=_views(CUTS[settings.cut]),
+        views=_views(CUTS[settings.cut], flagged=bool(networks["n_flagged"].any())),
         quantities=_quantities(averaged, settings.lesions[0]),
         trials=trials,
     )
@@ -86,7 +88,7 @@ def _quantities(averaged: pd.DataFrame, lesion: str) -> dict[str, Estimate]:
     return quantities
 
 
-def _views(cut: str) -> list[View]:
+def _views(cut: str, flagged: bool) -> list[View]:
     sensitivity = ["d_prime", "meta_d", "m_ratio", "n_flagged"]
     return [
         TableView(
@@ -109,6 +111,7 @@ def _views(cut: str) -> list[View]:
             table="summary",
             columns=["lesion", "contrast", *sensitivity],
         ),
+        *[Facts(name="Flags", title="Why fits are flagged", table="flags")] * flagged,
         Chart(
             kind="line",
             name="Plot",

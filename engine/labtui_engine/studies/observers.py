@@ -9,7 +9,7 @@ from labtui_engine.arrays import Array
 from labtui_engine.errors import InputError
 from labtui_engine.measures import battery
 from labtui_engine.measures.counts import by_accuracy, tabulate
-from labtui_engine.measures.flags import MEANINGS
+from labtui_engine.measures.flags import legend
 from labtui_engine.measures.groups import compare_conditions, summarise
 from labtui_engine.measures.metad import fit_meta_d
 from labtui_engine.measures.type2 import roc_points
@@ -75,14 +75,15 @@ def analyse(observers: Observers, options: FitOptions) -> Findings:
         raise InputError("every fit is flagged; leave out --exclude-flagged to see why")
     grouped = fits[included].sort_values("condition", kind="stable")
     overall = summarise(grouped, ["condition"], list(values))
-    raised = {name for flags in fit.flags for name in flags}
     facts = observers.facts | {"fit": _method(options, fit.pad, int((~included).sum()))}
     tables = {
-        "reading": _facts(facts),
+        "reading": pd.DataFrame({"item": list(facts), "value": list(facts.values())}),
         "fits": with_groups(fits.drop(columns=["n", "n_flagged"]), observers.groups),
         "overall": overall,
-        "comparisons": compare_conditions(grouped, ["d_prime", "meta_d", "m_ratio"]),
-        "flags": _facts({name: meaning for name, meaning in MEANINGS.items() if name in raised}),
+        "comparisons": compare_conditions(
+            grouped, observers.groups, ["d_prime", "meta_d", "m_ratio"]
+        ),
+        "flags": pd.DataFrame(legend(fit.flags)),
         "counts": _cells(labels, counts),
         **_by_rating(grouped["condition"], counts[grouped.index], observers.rating_names),
     }
@@ -103,10 +104,6 @@ def _method(options: FitOptions, pad: float, excluded: int) -> str:
     if options.exclude_flagged:
         parts.append(f"{excluded} flagged fits left out of the groups")
     return ", ".join(parts)
-
-
-def _facts(facts: dict[str, str]) -> pd.DataFrame:
-    return pd.DataFrame({"item": list(facts), "value": list(facts.values())})
 
 
 def _cells(labels: pd.DataFrame, counts: Array) -> pd.DataFrame:

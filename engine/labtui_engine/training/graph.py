@@ -9,6 +9,12 @@ Step = Callable[..., tuple[Tensor, ...]]
 _WARM_UP = 3
 
 
+def out_of_memory(error: RuntimeError) -> bool:
+    """Only torch's own allocator raises a type for it; the driver and cuBLAS use words."""
+    words = ("out of memory", "ALLOC_FAILED", "ALLOCATION_FAILED")
+    return isinstance(error, torch.OutOfMemoryError) or any(word in str(error) for word in words)
+
+
 def replayed(step: Step, device: torch.device, note: Callable[[str], None]) -> Step:
     return GraphedStep(step, note) if device.type == "cuda" else step
 
@@ -57,9 +63,9 @@ class GraphedStep:
             with torch.cuda.stream(torch.cuda.current_stream()):  # noqa: SIM117
                 with torch.cuda.graph(graph, stream=self._stream):
                     self._outputs = self._step(*self._inputs)
-        except torch.OutOfMemoryError:
-            raise
         except RuntimeError as error:
+            if out_of_memory(error):
+                raise
             self._note(f"CUDA graph capture failed, so steps run eagerly: {error}".splitlines()[0])
         else:
             self._graph = graph

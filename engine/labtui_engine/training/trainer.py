@@ -13,7 +13,7 @@ from labtui_engine.arrays import Arrays, DamagedFileError, load_arrays, save_arr
 from labtui_engine.models.network import initial_network
 from labtui_engine.stimuli.source import DigitPair
 from labtui_engine.training.cohort import Cohort
-from labtui_engine.training.graph import replayed
+from labtui_engine.training.graph import out_of_memory, replayed
 from labtui_engine.training.learner import Learner
 from labtui_engine.training.objective import ConfidenceObjective
 
@@ -50,8 +50,8 @@ def train(
             for network, weights in _train_stack(cohort, checkpoints, reporter, dtype):
                 waiting.remove(network)
                 yield network, weights
-        except torch.OutOfMemoryError:
-            if len(checkpoints) == 1:
+        except RuntimeError as error:
+            if len(checkpoints) == 1 or not out_of_memory(error):
                 raise
             width = len(checkpoints) // 2
             reporter.note(f"out of GPU memory; going on with {width} networks at a time")

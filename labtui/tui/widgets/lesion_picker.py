@@ -77,7 +77,7 @@ class LesionPicker(Widget, can_focus=True):
             rule, corners, wall = ("═", "╔╗╚╝", "║") if chosen else ("─", "┌┐└┘", "│")
             style = "bold cyan" if chosen else "magenta" if kept else ""
             name = f"[{site}]" if chosen else f" {site} "
-            base = ("kept" * kept).center(len(name), rule)[: len(name)]
+            base = ("×" * kept).center(len(name), rule)
             top.append(f"{corners[0]}{rule * len(name)}{corners[1]} ", style)
             middle.append(f"{wall}{name}{wall}", style).append("─")
             bottom.append(f"{corners[2]}{base}{corners[3]} ", style)

@@ -24,8 +24,8 @@ class Rows(ScrollView, can_focus=True):
         Binding("pagedown", "move(15)", show=False),
         Binding("home", "move(-1000000)", show=False),
         Binding("end", "move(1000000)", show=False),
-        Binding("shift+left", "scroll_left", show=False),
-        Binding("shift+right", "scroll_right", show=False),
+        Binding("h", "slide(-1)", "Left", show=False),
+        Binding("l", "slide(1)", "More columns", key_display="h l", tooltip="Scroll sideways"),
     ]
     cursor = reactive(0)
 
@@ -47,10 +47,17 @@ class Rows(ScrollView, can_focus=True):
         self._right = right or [False] * len(headers)
         self.virtual_size = Size(sum(self._widths) + 2 * len(headers), len(self.lines))
         self.action_move(0)
+        self.call_after_refresh(self.refresh_bindings)
         self.refresh()
 
     def action_move(self, by: int) -> None:
         self.cursor = max(0, min(self.cursor + by, len(self.lines) - 2))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "slide" or self.max_scroll_x > 0
+
+    def action_slide(self, by: int) -> None:
+        self.scroll_relative(x=by * self.size.width // 2, animate=False)
 
     def watch_cursor(self, row: int) -> None:
         self.scroll_to_region(Region(self.scroll_offset.x, row, 1, 2), animate=False)
