@@ -32,11 +32,12 @@ def read_codes(
         )
     stimulus = _coded(shown, codes, rows, "stimulus")
     facts = {"stimulus": f"{shown.name}: S1 is {codes[0]}, S2 is {codes[1]}"}
-    accuracy = _accuracy(columns["accuracy"], options) if "accuracy" in columns else None
+    accuracy = np.full(len(stimulus), -1)
+    if "accuracy" in columns:
+        accuracy = _accuracy(columns["accuracy"], options)
 
     if "response" not in columns:
         judged = columns["accuracy"]
-        assert accuracy is not None
         if options.accuracy_codes:
             _coded(judged, options.accuracy_codes, rows, "accuracy")
         elif (accuracy[rows.kept] < 0).any():
@@ -54,7 +55,7 @@ def read_codes(
     answers = options.response_codes or codes
     decision = _coded(answered, answers, rows, "response")
     facts["response"] = f"{answered.name}: S1 is {answers[0]}, S2 is {answers[1]}"
-    if accuracy is not None:
+    if "accuracy" in columns:
         judged_rows = rows.kept & (accuracy >= 0)
         denied = judged_rows & ((decision == stimulus) != accuracy)
         if not options.response_codes:
@@ -98,25 +99,20 @@ def _check_answers(
     classes: Sequence[str],
     codes: Sequence[str],
     stimulus: Array,
-    accuracy: Array | None,
+    accuracy: Array,
     kept: Array,
 ) -> None:
-    """Stop unless the answers are in the stimuli's own codes, and no accuracy denies it."""
-    answers = answered.codes(kept)
-
-    def agreement(pairing: Sequence[str]) -> float | None:
-        if accuracy is None or not (judged := kept & (accuracy >= 0)).any():
-            return None
-        return float(np.mean(((answered.index_in(pairing) == stimulus) == accuracy)[judged]))
-
+    """Stop unless the answers are in the stimuli's own codes."""
     if answered.holds(classes)[kept].all():
         return
+    answers = answered.codes(kept)
     problem = f"the stimulus is {listing(codes)} but {answered.name} is {listing(answers)}"
     if len(answers) != 2:
         raise InputError(f"{problem}; give --response-codes S1,S2, or mark others --missing")
     advice = f"add {_option('response', answers)} or {_option('response', answers[::-1])}"
     for pairing in (answers, answers[::-1]):
-        if (agreement(pairing) or 0) > 0.95:
+        agrees = kept & ((answered.index_in(pairing) == stimulus) == accuracy)
+        if agrees.sum() > 0.95 * (kept & (accuracy >= 0)).sum():
             advice = f"add {_option('response', pairing)}, which the accuracy column bears out"
     raise InputError(f"{problem}, so either answer could mean S1; {advice}")
 

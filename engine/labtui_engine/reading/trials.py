@@ -1,10 +1,7 @@
 """Reading files of trials into the common table, and saying how they were read."""
 
 import os
-import re
 from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,12 +10,12 @@ import pandas as pd
 from labtui_engine.errors import InputError
 from labtui_engine.measures.networks import cells, rate
 from labtui_engine.reading.codes import read_codes
-from labtui_engine.reading.columns import assign_roles, find, recognised, simplified
+from labtui_engine.reading.columns import simplified
 from labtui_engine.reading.conditions import conditions, with_groups
-from labtui_engine.reading.confidence import read_scale
+from labtui_engine.reading.confidence import Scale, read_scale
 from labtui_engine.reading.options import ReadOptions
-from labtui_engine.reading.rows import Filter, usable_rows
-from labtui_engine.reading.sheets import Sheet, open_sheet
+from labtui_engine.reading.rows import usable_rows
+from labtui_engine.reading.selection import Selection, select_files
 from labtui_engine.reading.values import Column, listing
 from labtui_engine.spec.base import validate
 
@@ -54,45 +51,7 @@ def read_trials(source: Source | Sequence[Source], **options: Any) -> pd.DataFra
 
 
 def read_files(sources: Sequence[str], options: ReadOptions) -> Trials:
-    if len({Path(source).resolve() for source in sources}) < len(sources):
-        raise InputError("a file is given twice; name each once")
-    if options.cut:
-        raise InputError("--cut needs a network's evidence; leave it out for a file")
-    sheets, subjects = {}, _subjects_of(sources)
-    for source in sources:
-        try:
-            sheet = open_sheet(source, options.sheet, partial(recognised, options))
-            sheets[source] = select(sheet, source, options, subjects[source])
-        except InputError as error:
-            raise InputError(f"{_name(source)}: {error}") from None
-    return interpret(sheets, options)
-
-
-class Selection(NamedTuple):
-    cells: pd.DataFrame
-    """The columns that are needed, labelled by role or by the name that an option gave."""
-    names: dict[str, str]
-    form: str
-    header: list[str]
-
-
-def select(sheet: Sheet, source: str, options: ReadOptions, subject: str = "") -> Selection:
-    """`subject` is whose trials they are, if no column says."""
-    places = assign_roles(sheet.header, options)
-    others = [*options.by, *(Filter.parse(text).column for text in options.where)]
-    if "file" not in map(simplified, sheet.header):
-        others = [name for name in others if name != "file"]
-    places |= {f"+{name}": find(sheet.header, name) for name in others}
-    names = {key: sheet.header[place] for key, place in places.items()}
-    columns = sheet.read(sorted(set(places.values())))
-    table = pd.DataFrame({key: columns[place] for key, place in places.items()})
-    if table.empty:
-        raise InputError("it has a header but no rows; give a row for each trial")
-    if "+file" not in table and "file" in options.by:
-        table["+file"] = _name(source)
-    if "subject" not in table:
-        table["subject"] = subject
-    return Selection(table, names, sheet.form, sheet.header)
+    return interpret(select_files(sources, options), options)
 
 
 def interpret(files: dict[str, Selection], options: ReadOptions) -> Trials:
@@ -123,31 +82,15 @@ def interpret(files: dict[str, Selection], options: ReadOptions) -> Trials:
     if (fits := trials.groupby(["observer", "condition"]).ngroups) > MOST_FITS:
         raise InputError(f"{fits:,} fits is past the limit of {MOST_FITS:,}; group more coarsely")
 
-    confidence = trials["confidence"].to_numpy()
-    if scale.levels:
-        names, ratings = (
-            list(scale.levels.values()),
-            np.searchsorted(list(scale.levels), confidence),
-        )
-        described = f"{len(names)} ratings, least sure first: {listing(names, 12)}"
-    else:
-        names = [
-            str(rating + 1)
-            for rating in range(min(options.ratings or 4, len(pd.unique(confidence))))
-        ]
-        ratings = rate(trials, len(names), "confidence")
-        described = f"{len(names)} quantile bins within each fit"
+    ratings, names = _ratings(trials, scale, options.ratings or 4)
     trials["rating"] = (ratings + 1).astype(np.int8)
-
+    described = f"{len(names)} quantile bins within each fit"
+    if scale.levels:
+        described = f"{len(names)} ratings, least sure first: {listing(names, 12)}"
     forms = ", ".join(dict.fromkeys(each.form for each in files.values()))
-    subjects, named = trials["observer"].nunique(), first.names.get("subject")
-    origin = f"from {named}" if named else "one a file; if a column holds them, give --subject"
-    everyone = columns["subject"].labels(~columns["subject"].holds(["", "nan", named or ""]))
-    if (unfitted := len(everyone.categories) - subjects) > 0:
-        origin += f"; {unfitted} more with no trial left"
     facts = {
-        "file": f"{listing(list(map(_name, files)), 4, 80)} ({forms})",
-        "subjects": f"{subjects}, {origin}",
+        "file": f"{listing(list(files), 4, 80)} ({forms})",
+        "subjects": _subjects(columns["subject"], trials, named="subject" in first.names),
         **facts,
         "confidence": f"{first.names['confidence']}: {described}",
         "rows": str(rows),
@@ -155,6 +98,21 @@ def interpret(files: dict[str, Selection], options: ReadOptions) -> Trials:
     if hints := _hints(first.header, options):
         facts["note"] = "; ".join(hints)
     return Trials(trials, groups, names, not scale.levels, facts)
+
+
+def _ratings(trials: pd.DataFrame, scale: Scale, bins: int) -> tuple[np.ndarray, list[str]]:
+    """Each trial's rating from 0, and the ratings' names."""
+    if scale.levels:
+        return np.searchsorted(list(scale.levels), trials["confidence"]), [*scale.levels.values()]
+    bins = min(bins, trials["confidence"].nunique())
+    return rate(trials, bins, "confidence"), [str(rating + 1) for rating in range(bins)]
+
+
+def _subjects(column: Column, trials: pd.DataFrame, named: bool) -> str:
+    fitted = trials["observer"].nunique()
+    unfitted = len(column.labels(~column.holds(["", "nan", column.name])).categories) - fitted
+    origin = f"from {column.name}" if named else "one a file; --subject names a column of them"
+    return f"{fitted}, {origin}" + f"; {unfitted} more with no trial left" * (unfitted > 0)
 
 
 def _hints(header: list[str], options: ReadOptions) -> list[str]:
@@ -176,17 +134,3 @@ def _check_overlap(trials: pd.DataFrame, file: np.ndarray) -> None:
                 f"subject {trials['observer'].iloc[rows[0]]} is in several files; add --pool if "
                 "they are one person's sessions, or --by file to fit each file apart"
             )
-
-
-def _subjects_of(sources: Sequence[str]) -> dict[str, str]:
-    """A BIDS file's subject; else the file's name, or its path if names repeat."""
-    stems = {source: Path(_name(source)).stem for source in sources}
-    distinct = len(set(stems.values())) == len(stems)
-    return {
-        source: bids[0] if (bids := re.match(r"sub-[^_]+", stem)) else stem if distinct else source
-        for source, stem in stems.items()
-    }
-
-
-def _name(source: str) -> str:
-    return "stdin" if source == "-" else source

@@ -10,8 +10,9 @@ from labtui_engine.measures.counts import as_counts
 from labtui_engine.measures.networks import decide
 from labtui_engine.reading.columns import simplified
 from labtui_engine.reading.options import ReadOptions
+from labtui_engine.reading.selection import select
 from labtui_engine.reading.sheets import Sheet
-from labtui_engine.reading.trials import Trials, interpret, read_files, select
+from labtui_engine.reading.trials import Trials, interpret, read_files
 from labtui_engine.results import Result
 from labtui_engine.runs.folder import Run, load_run, new_run
 from labtui_engine.runs.provenance import write_provenance
