@@ -35,8 +35,10 @@ class Axis:
             low, high = low - 0.5, high + 0.5
         finest = (high - low) / (cells - 2)
         power: float = 10 ** math.floor(math.log10(finest * spacing))
-        step = next(power * m for m in (1, 2, 5, 10, 20) if power * m >= finest * spacing)
-        self._unit = step / math.floor(step / finest + 1e-9)
+        steps = [power * m for m in (1, 2, 2.5, 5, 10, 20) if power * m >= finest * spacing][:3]
+        units = {step: step / math.floor(step / finest + 1e-9) for step in steps}
+        step = min(steps, key=lambda step: max(units[step], 1.2 * finest))  # fill the space
+        self._unit = units[step]
         self.low = math.floor(low / self._unit) * self._unit
         self.high = self.low + self._unit * (cells - 1)
         first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
