@@ -15,8 +15,8 @@ def lines(renderable, width=80):
 
 
 def test_a_point_sits_at_its_ticks():
-    chart = lines(TextChart([Series("", [(0, 0), (2, 25), (5, 50)], lines=False)], "x", "y"))
-    row = next(line for line in chart if line.lstrip().startswith("25 ┤"))
+    chart = lines(TextChart([Series("", [(0, 0), (2, 30), (5, 50)], lines=False)], "x", "y"))
+    row = next(line for line in chart if line.lstrip().startswith("30 ┤"))
     assert chart[-1][row.index("●")] == "2"
 
 
