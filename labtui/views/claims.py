@@ -1,7 +1,6 @@
 """Verdicts, with the checks behind them."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -29,11 +28,6 @@ def verdicts(claims: Sequence[ClaimResult]) -> RenderableType:
     if all(check.judged for claim in claims for check in claim.checks):
         return table
     return Group(table, Text("* Shown, but judged only at paper scale.", "dim"))
-
-
-def tally(claims: Iterable[ClaimResult]) -> Text:
-    counts = Counter(claim.verdict for claim in claims)
-    return Text(", ").join(Text(f"{n} ") + state(verdict) for verdict, n in counts.items())
 
 
 def _check(check: CheckResult) -> Text:

@@ -73,8 +73,8 @@ def probe(
     path = observer.cohort.folder / "intact" / name
     with suppress(FileNotFoundError, DamagedFileError):
         intact = Responses(**load_arrays(path))
-        lesioned = [answers(conditions).logits] if conditions else []
-        return Responses(intact.stimulus, np.concatenate([intact.logits, *lesioned]))
+        lesioned = answers(conditions)
+        return Responses(intact.stimulus, np.concatenate([intact.logits, lesioned.logits]))
     stimulus, logits = answers([(), *conditions])
     save_arrays(path, {"stimulus": stimulus, "logits": logits[:1]})
     return Responses(stimulus, logits)

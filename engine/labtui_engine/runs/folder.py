@@ -28,6 +28,7 @@ SILENCE = 60.0
 """Seconds without a heartbeat after which a run on another host counts as lost."""
 
 State = Literal["starting", "running", "stopped", "failed", "lost", "finished"]
+ACTIVE = ("starting", "running")
 R = TypeVar("R", bound=Record)
 
 
@@ -58,7 +59,7 @@ class Status(Record):
 
     @property
     def active(self) -> bool:
-        return self.status in ("starting", "running")
+        return self.status in ACTIVE
 
     @property
     def is_here(self) -> bool:
