@@ -2,6 +2,9 @@ import json
 import os
 import shutil
 import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pandas as pd
 import pytest
@@ -12,11 +15,12 @@ from labtui.cli.app import main
 from labtui_engine.runs import launch
 from labtui_engine.runs.folder import list_runs
 from labtui_engine.spec.library import load_preset
-from labtui_engine.stimuli.digits import load_digits
+from labtui_engine.stimuli.data import load_data
 from tests.helpers import PRESET, TINY
 
 torch.set_num_threads(1)
-os.environ["LABTUI_MNIST_URL"] = "http://127.0.0.1:9"  # no test downloads from outside
+for mirror in ("LABTUI_MNIST_URL", "LABTUI_CIFAR_URL"):
+    os.environ[mirror] = "http://127.0.0.1:9"  # no test downloads from outside
 os.environ["COLUMNS"] = "80"
 os.environ.pop("NO_COLOR", None)
 
@@ -26,8 +30,8 @@ def common(tmp_path_factory):
     """A home for what is slow to make, with the quick digits ready in it."""
     home = tmp_path_factory.mktemp("common")
     os.environ |= {"LABTUI_HOME": str(home), "LABTUI_DATA": str(home / "data")}
-    load_digits.cache_clear()
-    load_digits("mnist-5k")
+    load_data.cache_clear()
+    load_data("mnist-5k")
     return home
 
 
@@ -69,6 +73,21 @@ def quick(common, tmp_path_factory):
 def cached(quick, home):
     """The quick cohort, in this test's own home."""
     shutil.copytree(quick.path.parents[1] / "cohorts", home / "cohorts")
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """A folder that a server on loopback offers as the mirror of every data set."""
+    folder = tmp_path / "mirror"
+    folder.mkdir()
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        for mirror in ("LABTUI_MNIST_URL", "LABTUI_CIFAR_URL"):
+            monkeypatch.setenv(mirror, f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield folder
+        server.shutdown()
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import torch
 from torch import nn
 from torch.nn.functional import binary_cross_entropy
 
-from labtui_engine.spec.recipe import Model
+SITES = ("conv1", "conv2", "conv3", "fc1", "fc2", "z")
 
 
 def plain_network():
@@ -31,7 +31,7 @@ def plain_copy(weights):
     weights[name] = weights[name].view(-1, 4, 4, 32).permute(0, 3, 1, 2).flatten(1)
     network = plain_network().to(weights[name].dtype)
     layers = iter(layer for layer in network if layer.state_dict())
-    for site in [*(f"encoder.{site}" for site in Model.sites), "heads"]:
+    for site in [*(f"encoder.{site}" for site in SITES), "heads"]:
         ours = {k.split(".")[-1]: v for k, v in weights.items() if k.startswith(f"{site}.")}
         next(layers).load_state_dict({"weight": ours.pop("weight"), "bias": ours.pop("bias")})
         if ours:

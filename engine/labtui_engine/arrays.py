@@ -49,5 +49,5 @@ def checksum(arrays: Arrays) -> str:
     crc = 0
     for name, array in sorted(arrays.items()):
         label = f"{name}{array.dtype}{array.shape}".encode()
-        crc = zlib.crc32(array.data, zlib.crc32(label, crc))
+        crc = zlib.crc32(np.ascontiguousarray(array).data, zlib.crc32(label, crc))
     return str(crc)

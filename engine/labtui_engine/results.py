@@ -27,10 +27,13 @@ class TableView(Shown):
     kind: Literal["table"] = "table"
     table: str
     columns: list[str]
+    digits: int = 2
 
 
 class Chart(Shown):
-    kind: Literal["line", "scatter"]
+    """A figure file draws the interval of `y` too, if the table has one."""
+
+    kind: Literal["line", "scatter", "bars"]
     table: str
     x: str
     y: str

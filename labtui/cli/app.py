@@ -16,6 +16,7 @@ from labtui.cli import (
     options,
     output,
     presets,
+    replicate,
     run,
     runs,
 )
@@ -33,6 +34,7 @@ for command in (
     lesion.lesion,
     atlas.atlas,
     metad.metad,
+    replicate.replicate,
     runs.runs,
     runs.report,
     runs.attach,

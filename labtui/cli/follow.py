@@ -12,6 +12,7 @@ from labtui.cli.output import ascii_only, say, show_json, show_run
 from labtui.views.glyphs import to_ascii
 from labtui.views.histogram import bar
 from labtui.views.runs import pace, stage
+from labtui_engine.errors import LabError
 from labtui_engine.runs import launch
 from labtui_engine.runs.folder import Run, Status
 from labtui_engine.runs.progress import Progress
@@ -37,16 +38,16 @@ class ProgressLine:
         progress.update()
         while progress.notes:
             say(progress.notes.pop(0))
-        line = stage(progress)
+        line, doing = stage(progress), progress.part + progress.stage + progress.cohort
         if progress.networks:
             drawn = f" [{bar(progress.fraction, 20)}]" * self._live.console.is_terminal
             line += f"{drawn} {progress.fraction:.0%} {pace(progress)}"
         if self._live.console.is_terminal:
             self._live.update(Text(to_ascii(line) if ascii_only() else line), refresh=True)
         elif progress.networks and (
-            progress.stage != self._logged or self._polled_at - self._logged_at > _LOG_EVERY
+            doing != self._logged or self._polled_at - self._logged_at > _LOG_EVERY
         ):
-            self._logged, self._logged_at = progress.stage, self._polled_at
+            self._logged, self._logged_at = doing, self._polled_at
             say(line.strip())
 
 
@@ -73,8 +74,15 @@ def follow(run: Run, as_json: bool, detach: bool = False, owner: bool = True) ->
 
 
 def conclude(run: Run, status: Status, as_json: bool, everything: bool = False) -> None:
-    if status.active or status.status == "finished":
+    if status.active:
+        show_run(run, as_json)
+        return
+    if status.status == "finished":
         show_run(run, as_json, everything)
+        if failed := [
+            row["preset"] for row in run.result.tables.get("presets", []) if row["failed"]
+        ]:
+            raise LabError(f"{', '.join(failed)} failed; the reasons are above, and in worker.log")
         return
     if as_json and not status.bad_input:
         show_json(run.document())

@@ -10,7 +10,10 @@ Several = list[str] | None
 def lesion(
     preset: o.PresetName = "webb-blindsight",
     site: Annotated[
-        str | None, Option(metavar="NAME", help="conv1, conv2, conv3, fc1, fc2 or z.")
+        str | None,
+        Option(
+            metavar="NAME", help="conv1, conv2, conv3, fc1, fc2 or z; in a ResNet, stack1 to 3."
+        ),
     ] = None,
     gain: Annotated[Several, Option(metavar="G,...", help="Multiply the site's output.")] = None,
     noise: Annotated[

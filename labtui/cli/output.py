@@ -25,15 +25,16 @@ def ascii_only() -> bool:
     return _ascii_asked or needs_ascii(sys.stdout)
 
 
-def show(renderable: "RenderableType") -> None:
+def show(renderable: "RenderableType", aside: bool = False) -> None:
+    """What is `aside` from the result goes to stderr."""
     from rich.console import Console
 
-    console = Console(highlight=False)
+    console = Console(highlight=False, stderr=aside)
     with console.capture() as capture:
         console.print(renderable)
     text = "".join(f"{line.rstrip(' ')}\n" for line in capture.get().splitlines())
-    encoding = sys.stdout.encoding
-    sys.stdout.write(
+    encoding = console.file.encoding  # type: ignore[attr-defined]
+    console.file.write(
         to_ascii(text).encode(encoding, "replace").decode(encoding) if ascii_only() else text
     )
 

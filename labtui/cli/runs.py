@@ -101,7 +101,7 @@ def export(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
     as_json: o.Json = False,
 ) -> None:
-    """Write a run's tables as CSV, with its report and trials."""
+    """Write a run's tables as CSV and its plots as figures, with its report and trials."""
     from labtui.views import export as files
     from labtui_engine.runs.folder import load_run
 

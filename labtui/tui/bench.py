@@ -71,6 +71,7 @@ class BenchScreen(Page):
         if request != self._base:
             self.on_unmount()
             self._base, self._answer = request, None
+            self._picker.take(request.preset.recipe.model.sites)
             self._figure.show(self._draw)
             self.on_screen_resume()
 

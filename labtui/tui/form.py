@@ -16,7 +16,8 @@ from labtui.views.outlook import cost
 from labtui.views.text import plain
 from labtui_engine.errors import InputError
 from labtui_engine.runs.request import Request, study_request
-from labtui_engine.spec.overrides import editable, flattened, format_value, parse_value
+from labtui_engine.spec.documents import flattened
+from labtui_engine.spec.overrides import editable, format_value, parse_value
 
 _OPTIONS = {
     "seed": "Decides every random draw.",

@@ -1,5 +1,6 @@
 """Choosing a preset."""
 
+from asyncio import to_thread
 from itertools import groupby
 from typing import ClassVar
 
@@ -12,11 +13,18 @@ from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 from textual.worker import get_current_worker
 
+from labtui.tui.dialogs import Confirm
 from labtui.tui.page import Page
 from labtui.tui.widgets.field import Field
 from labtui.views.text import counted, plain
-from labtui_engine.runs.request import Request, study_request
-from labtui_engine.spec.library import built_in, load_preset
+from labtui_engine.runs.request import Request, replication_requests, study_request
+from labtui_engine.spec.library import built_in, load_document, load_preset
+
+
+def _searchable(name: str) -> str:
+    preset = load_document(name)
+    claims = [f"{claim['id']} fig. {claim['figure']}" for claim in preset["claims"]]
+    return " ".join([name, preset["title"], preset["summary"], preset["citation"], *claims]).lower()
 
 
 class PresetsScreen(Page):
@@ -29,13 +37,13 @@ class PresetsScreen(Page):
         Binding("s", "scale", "Scale", tooltip="Switch between quick and paper"),
         Binding("e", "edit", "Edit", tooltip="Change its settings first"),
         Binding("b", "bench", "Bench", tooltip="Lesion its networks on the bench"),
+        Binding("a", "replicate", "All", tooltip="Run every preset of its paper, for a scoreboard"),
         Binding("slash", "search", "Search", key_display="/", tooltip="Search the presets"),
         Binding("escape", "end_search", show=False),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self._presets = {name: load_preset(name) for name in built_in()}
         self._scale = "quick"
         self._search, self._list = Field(placeholder="/ to search"), OptionList(compact=True)
         self._about, self._outlook = Static(), Static()
@@ -64,12 +72,10 @@ class PresetsScreen(Page):
 
     def _fill(self, query: str) -> None:
         def matches(name: str) -> bool:
-            preset = self._presets[name]
-            text = f"{name} {preset.title} {preset.summary} {preset.citation}".lower()
-            return all(word in text for word in query.lower().split())
+            return all(word in _searchable(name) for word in query.lower().split())
 
         self._list.clear_options()
-        for paper, names in groupby(filter(matches, self._presets), lambda n: n.split("-")[0]):
+        for paper, names in groupby(filter(matches, built_in()), lambda n: n.split("-")[0]):
             self._list.add_option(Option(plain(paper.title(), "bold"), disabled=True))
             self._list.add_options(Option(plain(f"  {name}"), id=name) for name in names)
         self._list.action_first()
@@ -87,6 +93,7 @@ class PresetsScreen(Page):
         preset = load_preset(name, self._scale)
         scales = " ".join(f"[{s}]" if s == self._scale else f" {s} " for s in ("quick", "paper"))
         size = f"{counted(preset.networks, 'network')}, {preset.recipe.stimuli.data}"
+        size += f", {preset.variant}" * bool(preset.variant)
         parts = [
             plain(preset.title, "bold"),
             plain(preset.summary),
@@ -129,6 +136,21 @@ class PresetsScreen(Page):
 
         if self._chosen:
             await open_bench(self.app, self._chosen, scale=self._scale)
+
+    @work
+    async def action_replicate(self) -> None:
+        from labtui.views.outlook import total
+        from labtui_engine.runs.cost import estimates
+        from labtui_engine.runs.launch import start_replication
+
+        if self._chosen:
+            paper = self._chosen.split("-")[0]
+            with self.reporting():
+                requests = await to_thread(replication_requests, paper, scale=self._scale)
+                cost = total(await to_thread(estimates, requests))
+                question = f"Run all {len(requests)} presets of {paper.title()}?\n{cost}."
+                if await self.app.push_screen_wait(Confirm(question)):
+                    self.open_run(start_replication(paper, requests))
 
     def action_search(self) -> None:
         self._search.focus()

@@ -12,7 +12,14 @@ from rich.text import Text
 from labtui.views.text import plain
 
 Point = tuple[float, float]
-_LOOKS = (("●", "cyan"), ("×", "magenta"), ("■", "yellow"), ("◆", "green"), ("+", "blue"))
+_LOOKS: tuple[tuple[str, str], ...] = (
+    ("●", "cyan"),
+    ("×", "magenta"),
+    ("■", "yellow"),
+    ("◆", "green"),
+    ("+", "blue"),
+)
+_LOOKS += (("▲", "red"), ("o", "default"))
 _DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
 _MARGIN = 7
 
@@ -99,7 +106,7 @@ class TextChart:
         if not points:
             yield Text(f"{self.y_label}: nothing to plot", "dim")
             return
-        legend = self._legend().wrap(console, options.max_width)
+        legend = self._legend(options.max_width)
         width = max(options.max_width - _MARGIN - 1, 10)
         height = max(self.height - 2 - len(legend), 4)
         xs, ys = [x for x, _ in points], [y for _, y in points]
@@ -129,12 +136,15 @@ class TextChart:
             yield line
         yield from self._x_axis(x, width)
 
-    def _legend(self) -> Text:
-        legend = plain(self.y_label, "italic")
+    def _legend(self, width: int) -> list[Text]:
+        """A line breaks between entries, never after a marker."""
+        lines = [plain(self.y_label, "italic")]
         for series, (marker, colour) in zip(self.series, cycle(_LOOKS)):
             if series.name:
-                legend += Text.assemble("  ", (marker, colour), " ", plain(series.name))
-        return legend
+                entry = Text.assemble("  ", (marker, colour), " ", plain(series.name))
+                lines += [Text()] * (len(lines[-1]) + len(entry) > width)
+                lines[-1] += entry
+        return lines
 
     def _x_axis(self, axis: Axis, width: int) -> Iterator[Text]:
         rule, labels = ["─"] * width, ""

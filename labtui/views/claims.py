@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from rich.console import Group, RenderableType
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from labtui.views.text import label, plain, state, with_interval
+from labtui.views.text import plain, quantity, state, with_interval
 from labtui_engine.results import CheckResult, ClaimResult
 
 _OUTCOMES = {"replicated": "met", "not replicated": "missed", "inconclusive": "unclear"}
@@ -17,7 +18,7 @@ def verdicts(claims: Sequence[ClaimResult]) -> RenderableType:
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
     for claim in claims:
-        lines = [
+        lines: list[RenderableType] = [
             plain(claim.text, "bold") + plain(f" (Fig. {claim.figure})"),
             plain(f"{claim.id}; paper: {claim.paper}", "dim"),
             *map(_check, claim.checks),
@@ -30,8 +31,9 @@ def verdicts(claims: Sequence[ClaimResult]) -> RenderableType:
     return Group(table, Text("* Shown, but judged only at paper scale.", "dim"))
 
 
-def _check(check: CheckResult) -> Text:
-    name = " ".join(map(label, check.quantity.split(".")))
-    observed = with_interval(check.observed, *(check.interval or (None, None)))
+def _check(check: CheckResult) -> Padding:
+    name = quantity(check.quantity)
+    low, high = check.interval or (None, None)
+    observed = with_interval(check.observed, low, high, digits=3)
     outcome = _OUTCOMES[check.verdict] + "*" * (not check.judged)
-    return plain(f"  {name} {observed}, wanted {check.criterion}: {outcome}")
+    return Padding(plain(f"{name} {observed}, wanted {check.criterion}: {outcome}"), (0, 0, 0, 2))

@@ -20,7 +20,12 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def export(run: Run, folder: Path) -> list[Path]:
-    """Every table as CSV, the result as JSON and as text, and the trials. Overwrites nothing."""
+    """Tables as CSV, plots as figures, the result as JSON and text, and the trials.
+
+    It overwrites nothing. A replication has a folder inside for each preset.
+    """
+    from labtui.views.figures import write_figures  # matplotlib is slow to import
+
     result = run.result
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not an empty folder; choose a new one")
@@ -38,7 +43,11 @@ def export(run: Run, folder: Path) -> list[Path]:
     for name in _COPIED:
         if (run.path / name).exists():
             shutil.copyfile(run.path / name, folder / name)
-    return sorted(folder.iterdir())
+    write_figures(result, folder / "figures")
+    for part in run.parts:
+        if part.status.status == "finished":
+            export(part, folder / part.path.name)
+    return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
 def _uncounted(counts: list[Row]) -> Iterator[Row]:

@@ -1,26 +1,60 @@
 """What to expect of a preset: its cost, and how its claims last fell."""
 
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
+from rich.console import Group, RenderableType
 from rich.text import Text
 
-from labtui.views.text import duration, plain, state
+from labtui.views.tables import grid
+from labtui.views.text import counted, duration, plain, state
 from labtui_engine.errors import LabError
-from labtui_engine.runs.cost import estimate
+from labtui_engine.runs.cost import Cost, estimate
 from labtui_engine.runs.folder import list_runs
 from labtui_engine.runs.request import Request
 
 
 def cost(request: Request) -> str:
-    device, cached, to_train, seconds = estimate(request)
-    time = "not yet timed" if seconds is None else f"about {duration(seconds)}"
-    return f"{time} on {device}; {to_train} to train, {cached} cached"
+    device, cached, to_train, seconds, _ = estimate(request)
+    return f"{_time(seconds)} on {device}; {to_train} to train, {cached} cached"
+
+
+def budget(costs: Mapping[str, Cost]) -> RenderableType:
+    """What each preset of a replication adds, and the total."""
+    rows = [
+        (name, cost.to_train, _flops(cost.flops), _time(cost.seconds))
+        for name, cost in costs.items()
+    ]
+    table = grid(
+        ["preset", "to train", "arithmetic", "time"],
+        [list(map(plain, row)) for row in rows],
+        [False, True, True, True],
+    )
+    return Group(table, plain(f"In all, {total(costs.values())}.", "bold"))
+
+
+def total(costs: Iterable[Cost]) -> str:
+    devices, _, to_train, seconds, flops = zip(*costs, strict=True)
+    time = _time(None if None in seconds else sum(seconds))
+    networks = counted(sum(to_train), "network")
+    return f"{networks} to train and {_flops(sum(flops))}: {time} on {devices[0]}"
+
+
+def _time(seconds: float | None) -> str:
+    return "not yet timed" if seconds is None else f"about {duration(seconds)}"
+
+
+def _flops(flops: float) -> str:
+    return f"{flops / 1e15:,.1f} PFLOP" if flops >= 1e15 else f"{flops / 1e12:,.1f} TFLOP"
 
 
 def outlook(request: Request) -> Text:
     lines = [Text.assemble(("Cost  ", "bold"), cost(request)), Text()]
-    wanted = ("finished", "run", request.name, request.options.scale, None)
+    wanted = ("finished", "run", request.name, request.options.scale, request.variant)
     for run, status in list_runs()[0]:
+        if run.about.command == "replicate" and run.part(request.name).path.exists():
+            run = run.part(request.name)
+            status = run.status
         about = run.about
         if (status.status, about.command, about.preset, about.scale, about.variant) == wanted:
             with suppress(LabError):

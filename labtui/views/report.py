@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from labtui.views.bars import bars
 from labtui.views.chart import Series, TextChart
 from labtui.views.claims import verdicts
-from labtui.views.heatmap import heat_map
+from labtui.views.heatmap import TextHeatMap
 from labtui.views.histogram import TextHistogram
 from labtui.views.images import gallery
 from labtui.views.tables import facts, grouped, table
@@ -32,7 +33,9 @@ def draw(
 ) -> RenderableType:
     match view:
         case TableView():
-            return table(tables[view.table], view.columns)
+            return table(tables[view.table], view.columns, view.digits)
+        case Chart(kind="bars"):
+            return bars(view, tables[view.table])
         case Chart():
             series = [
                 Series(name, _points(view, rows), lines=view.kind == "line")
@@ -42,7 +45,7 @@ def draw(
         case Histogram():
             return TextHistogram(grouped(tables[view.table], view.panels))
         case HeatMap():
-            return heat_map(view, tables[view.table])
+            return TextHeatMap(view, tables[view.table])
         case Facts():
             return facts((row["item"], row["value"]) for row in tables[view.table])
         case Images():
@@ -54,8 +57,9 @@ def heading(result: Result) -> Text:
         result.preset and result.preset + f" ({result.variant})" * bool(result.variant),
         result.scale and f"{result.scale} scale",
         result.data,
-        result.n_networks and f"{counted(result.n_networks, 'network')}, seed {result.seed}",
-        result.n_networks and result.device,
+        result.n_networks and counted(result.n_networks, "network"),
+        result.scale and f"seed {result.seed}",
+        result.scale and result.device,
     ]
     return plain(", ".join(part for part in parts if part))
 
@@ -75,7 +79,7 @@ def _sections(result: Result, everything: bool, colour: bool) -> Iterator[Render
         yield plain(view.title, "bold")
         if isinstance(view, TableView) and not everything:
             rows = result.tables[view.table]
-            yield table(rows[:_SHORT_ROWS], view.columns)
+            yield table(rows[:_SHORT_ROWS], view.columns, view.digits)
             yield from _more(len(rows) - _SHORT_ROWS)
         elif isinstance(view, Histogram) and not everything:
             panels = list(grouped(result.tables[view.table], view.panels).items())
@@ -85,9 +89,13 @@ def _sections(result: Result, everything: bool, colour: bool) -> Iterator[Render
             yield draw(view, result.tables, colour=colour)
         if view.note:
             yield plain(view.note, "dim")
-    if result.claims:
-        yield Text("\nClaims", "bold")
-        yield verdicts(result.claims)
+    title, claims = "Claims", result.claims
+    if "scoreboard" in result.tables and not everything:
+        title = "Claims that were not borne out"
+        claims = [claim for claim in claims if claim.verdict != "replicated"]
+    if claims:
+        yield Text(f"\n{title}", "bold")
+        yield verdicts(claims)
 
 
 def _more(hidden: int) -> Iterator[Text]:

@@ -21,11 +21,13 @@ def run_row(run: Run, status: Status) -> list[Text]:
 
 
 def stage(progress: Progress) -> str:
+    doing = f"{progress.part}: " * bool(progress.part) + progress.stage
+    doing += f" {progress.cohort}" * bool(progress.cohort)
     if not progress.networks:
-        return progress.stage
+        return doing
     cached = f" ({progress.cached} cached)" if progress.cached else ""
     networks = counted(progress.networks, "network")
-    return f"{progress.stage} {progress.networks_done}/{networks}{cached}"
+    return f"{doing} {progress.networks_done}/{networks}{cached}"
 
 
 def pace(progress: Progress) -> str:
@@ -35,5 +37,5 @@ def pace(progress: Progress) -> str:
 
 
 def asked(about: About) -> Text:
-    networks = counted(about.n_networks or 0, "network")
-    return plain(f"{about.preset}, {about.scale} scale, {networks}, seed {about.seed}")
+    networks = f"{counted(about.n_networks, 'network')}, " if about.n_networks else ""
+    return plain(f"{about.preset}, {about.scale} scale, {networks}seed {about.seed}")

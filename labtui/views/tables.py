@@ -6,7 +6,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from labtui.views.text import cell, label, plain
+from labtui.views.text import STATE_STYLES, cell, label, plain
 from labtui_engine.results import Row
 
 _RULED = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
@@ -37,18 +37,16 @@ def is_numeric(rows: Sequence[Row], column: str) -> bool:
     return any(isinstance(row.get(column), int | float) for row in rows)
 
 
-def cells(row: Row, columns: Sequence[str]) -> list[Text]:
-    doubts = ("flags", "n_flagged")
-    return [
-        plain(cell(row, column), "yellow" if column in doubts and row.get(column) else "")
-        for column in columns
-    ]
+def cells(row: Row, columns: Sequence[str], digits: int = 2) -> list[Text]:
+    styles = {doubt: "yellow" for doubt in ("flags", "n_flagged") if row.get(doubt)}
+    styles["verdict"] = STATE_STYLES.get(row.get("verdict", ""), "")
+    return [plain(cell(row, column, digits), styles.get(column, "")) for column in columns]
 
 
-def table(rows: Sequence[Row], columns: Sequence[str]) -> Table:
+def table(rows: Sequence[Row], columns: Sequence[str], digits: int = 2) -> Table:
     return grid(
         [label(column) for column in columns],
-        [cells(row, columns) for row in rows],
+        [cells(row, columns, digits) for row in rows],
         [is_numeric(rows, column) for column in columns],
     )
 

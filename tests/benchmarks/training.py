@@ -6,14 +6,14 @@ import torch
 
 import labtui_engine
 from labtui_engine.runs.events import EventReader
-from labtui_engine.stimuli.digits import load_digits
+from labtui_engine.stimuli.data import load_data
 from tests.benchmarks.timing import seconds
 from tests.plain import plain_training
 
 
 def plain_seconds(epochs, device):
     """For one network."""
-    pixels, labels = map(torch.tensor, load_digits("mnist-5k").train)
+    pixels, labels = map(torch.tensor, load_data("mnist-5k").train)
     images, classes = (pixels[labels < 2] / 255).to(device), labels[labels < 2].float().to(device)
     plain_training(images, classes, 1)
     return seconds(lambda: plain_training(images, classes, epochs))

@@ -3,15 +3,19 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
+from scipy.stats import multivariate_normal
 
 from labtui_engine.arrays import load_arrays
 from labtui_engine.probing import probe as probing
 from labtui_engine.probing.lesions import LesionedNetwork
 from labtui_engine.probing.observer import Observer
+from labtui_engine.probing.recording import record
 from labtui_engine.spec.lesion import parse_condition
+from labtui_engine.stimuli.source import Display
 from labtui_engine.training import trainer
 from labtui_engine.training.cohort import Cohort
 from tests.plain import plain_copy
+from tests.training.tools import small_recipe, trained
 
 # Where each site's output is in the plain network.
 LAYERS = {"conv1": 2, "conv2": 5, "conv3": 8, "fc1": 12, "fc2": 15, "z": 16}
@@ -27,7 +31,7 @@ def observer(recipe):
 
 @pytest.fixture
 def images(observer):
-    return next(observer.source.test_batches(0.7, 4.0, 200, 200, "test"))[0]
+    return next(observer.source.batches(Display(0.7, 4.0), 200, 200, "test")).images
 
 
 def lesioned(observer, images, *texts):
@@ -91,3 +95,32 @@ def test_intact_answers_are_cached_and_share_the_lesions_noise(observer, monkeyp
     monkeypatch.setattr(probing, "respond", lambda *a: asked.extend(a[1]) or respond(*a))
     assert np.array_equal(probing.probe(*arguments).logits, cold.logits)
     assert () not in asked
+
+
+@pytest.mark.parametrize("kind", ["ten", "agent", "autoencoder", "resnet"])
+def test_every_kind_of_network_answers_under_a_lesion_as_it_does_alone(kind):
+    cohort = Cohort(small_recipe(kind), 0, "cpu")
+    observer = Observer(cohort, 0, trained(cohort, [0], torch.float32)[0][0])
+    conditions = [parse_condition(f"{site}:gain=1") for site in cohort.recipe.model.sites]
+    found = probing.respond(observer, [*conditions, parse_condition("z:gain=0")], 0.7, 1, 100, "")
+    batches = observer.source.batches(Display(0.7, 1), 100, 50, "", classes=observer.source.pair)
+    images = torch.cat([batch.images for batch in batches])
+    network = observer.network
+
+    if kind == "agent":
+        s1, s2, opt_out = network(images)[0].softmax(1).T
+        expected = [(s2 / s1).log(), (1 - opt_out).logit()]
+        seen = record(observer, Display(0.7, 1), 100, "")
+        assert seen.opted_out.tolist() == (opt_out > s1.maximum(s2)).tolist()
+    elif kind == "autoencoder":
+        classes = zip(observer.ideal.means, observer.ideal.covariances, strict=True)
+        s1, s2 = (multivariate_normal(*each).logpdf(network.encoder(images)) for each in classes)
+        expected = [s2 - s1, abs(s2 - s1)]
+    elif kind == "ten":
+        s1, s2 = network(images).T[observer.source.pair]
+        expected = [s2 - s1, network(images)[:, 10]]
+    else:
+        expected = network(images).T
+    for logits in found.logits[:-1, 0]:
+        np.testing.assert_allclose(logits, np.column_stack(list(expected)), atol=1e-4)
+    assert np.ptp(found.logits[-1, 0], axis=0).max() < 1e-6

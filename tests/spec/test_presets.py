@@ -2,7 +2,7 @@ import pytest
 
 from labtui_engine import InputError
 from labtui_engine.spec.lesion import Lesion, label, parse_condition
-from labtui_engine.spec.library import built_in, load_preset, read_source, variant
+from labtui_engine.spec.library import built_in, load_preset, read_source, variant, whole_source
 from labtui_engine.spec.overrides import parse_assignments
 from tests.helpers import PRESET
 
@@ -20,7 +20,7 @@ def test_built_in_presets_are_cited_and_unmodified(name, scale):
     preset = load_preset(name, scale)
     assert "doi:" in preset.citation
     assert preset.claims
-    assert variant(preset, scale) is None
+    assert variant(preset, scale) == ("shallow" if "cifar" in name and scale == "quick" else None)
 
 
 def test_the_paper_scale_is_the_published_recipe():
@@ -81,3 +81,41 @@ def test_lesions_survive_being_written():
     condition = parse_condition("conv1:gain=1e-2 + z:noise=1e+1sd")
     assert condition == (Lesion("conv1", "gain", 0.01), Lesion("z", "noise", 10, relative=True))
     assert parse_condition(label(condition)) == condition
+
+
+@pytest.mark.parametrize("name", built_in())
+def test_what_is_shown_is_the_whole_preset(tmp_path, name):
+    (path := tmp_path / "copy.toml").write_text(whole_source(name))
+    assert "extends" not in path.read_text()
+    for scale in ("quick", "paper"):
+        assert load_preset(str(path), scale) == load_preset(name, scale)
+
+
+def test_a_change_to_the_recipe_reaches_the_further_cohorts():
+    preset = load_preset("webb-regimes-bias", overrides={"epochs": 3, "networks": 10})
+    assert [arm.recipe.training.epochs for arm in preset.arms()] == [3] * 4
+    assert [arm.recipe.stimuli.noise_ratio for arm in preset.arms()] == [None, None, None, 3.75]
+    noisier = {"cohorts.fixed-ratio.recipe.stimuli.noise_ratio": 5}
+    assert variant(load_preset("webb-regimes-bias", overrides=noisier), "quick") == "modified"
+
+
+@pytest.mark.parametrize(
+    ("name", "overrides", "message"),
+    [
+        ("units", {"objective": "confidence"}, "needs the objective reward"),
+        ("pe2-mnist", {"classes": "all"}, "needs two classes"),
+        ("pe1-rl", {"classes": "all"}, "reward needs two classes"),
+        ("pe1-mnist", {"data": "mnist5k"}, "did you mean 'mnist-5k'"),
+        ("pe2-mnist", {"pair": [3, 3]}, "one class twice"),
+        (
+            "vae",
+            {"cohorts.fixed-contrast.recipe.stimuli.contras": 1},
+            "cohort fixed-contrast: no key",
+        ),
+        ("vae", {"cohorts.fixed.share": 1}, "no key"),
+        ("tms-v1", {"kind": "resnet", "lesions": "conv2:gain=0"}, "choose from conv1, stack1"),
+    ],
+)
+def test_parts_that_do_not_fit_are_refused(name, overrides, message):
+    with pytest.raises(InputError, match=message):
+        load_preset(f"webb-{name}", overrides=overrides)

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 import labtui_engine
-from labtui_engine import InputError, fit_meta_d
+from labtui_engine import fit_meta_d
 from labtui_engine.measures.matching import NEAR, distances, sampling_covariance
 from labtui_engine.probing.probe import Responses
 from labtui_engine.spec.library import load_preset
-from labtui_engine.studies.calibration import calibrate
 from labtui_engine.studies.lesion import analyse
 from labtui_engine.studies.verdicts import judge
 from tests.helpers import PRESET, labtui, labtui_json
@@ -105,9 +104,3 @@ def test_nearness_tightens_with_the_observers_trials():
     assert few[0] == 0
     assert few[1] < NEAR < many[1]
     assert many[1] / few[1] == pytest.approx(5, rel=0.1)
-
-
-def test_calibration_finds_the_root_or_shows_the_range():
-    assert calibrate(lambda x: 4 * x**2, 1, (0, 1), "d'") == pytest.approx(0.5, abs=0.002)
-    with pytest.raises(InputError, match=r"d' 5 is out of reach.* 0\.00 to 4\.00"):
-        calibrate(lambda x: 4 * x**2, 5, (0, 1), "d'")

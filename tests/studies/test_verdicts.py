@@ -10,8 +10,8 @@ DOWN = {"quantity": "a", "direction": "down", "effect": -1.0}
 BAND = {"quantity": "b", "above": 0.8, "below": 1.2}
 
 
-def judged(checks, scale="paper", **estimates):
-    claim = Claim(id="c", text="", figure="", paper="", checks=checks)
+def judged(checks, scale="paper", given=(), **estimates):
+    claim = Claim(id="c", text="", figure="", paper="", checks=checks, given=given)
     return judge(claim, {name: Estimate(*each) for name, each in estimates.items()}, scale, None)
 
 
@@ -42,9 +42,23 @@ def test_quick_judges_the_direction_and_only_shows_the_magnitude():
     assert judged([DOWN, BAND], "quick", **estimates).verdict == "replicated"
     assert judged([DOWN, BAND], "paper", **estimates).verdict == "not replicated"
     assert judged([BAND], "quick", **estimates).verdict == "not replicated"
+    assert judged([DOWN, BAND | {"any_scale": True}], "quick", **estimates).verdict != "replicated"
     waiting = judged([BAND | {"paper_scale": True}], "quick", **estimates)
     assert (waiting.verdict, waiting.reason, waiting.observed) == (
         "not run",
         "needs paper scale",
         2,
     )
+
+
+@pytest.mark.parametrize("effect", [(-0.2, -0.3, -0.1), (0.2, 0.1, 0.3)])
+def test_unmatched_accuracy_leaves_a_claim_open_whichever_way_it_fell(effect):
+    unmatched = judged([DOWN], "quick", [BAND], a=effect, b=(1.21, 1.0, 1.42))
+    assert (unmatched.verdict, unmatched.reason) == ("inconclusive", "b should first be 0.8 to 1.2")
+    assert judged([DOWN], "quick", [BAND], a=effect, b=(1.19, 0, 3)).verdict != "inconclusive"
+
+
+def test_a_null_reaches_two_standard_errors():
+    null = {"quantity": "a", "above": -0.015, "below": 0.015, "standard_errors": 2}
+    assert judged([null], a=(0.03, 0.03 - 0.0392, 0.03 + 0.0392, 1e9)).verdict == "replicated"
+    assert judged([null], a=(0.05, 0.05 - 0.0196, 0.05 + 0.0196, 1e9)).verdict == "not replicated"

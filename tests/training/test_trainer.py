@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 import torch
 
-from labtui_engine.models.network import initial_network
 from labtui_engine.spec.library import load_preset
-from labtui_engine.stimuli.source import DigitPair
+from labtui_engine.stimuli.source import Source
 from labtui_engine.training import trainer
 from labtui_engine.training.cohort import TRAINING_VERSION, Cohort
 from labtui_engine.training.graph import GraphedStep
 from labtui_engine.training.learner import Learner
-from labtui_engine.training.objective import ConfidenceObjective
+from labtui_engine.training.objective import initial_objective
 from tests.helpers import PRESET
 from tests.plain import plain_copy, plain_step
+from tests.training.tools import assert_same, trained
 
 CPU = torch.device("cpu")
 
@@ -23,29 +23,14 @@ def narrow_cohort(**overrides):
     return Cohort(load_preset(PRESET, overrides={"channels": 4} | overrides).recipe, 0, "cpu")
 
 
-def trained(cohort, networks, dtype=torch.float64):
-    """Weights and losses, by network."""
-    reporter = Mock()
-    weights = dict(trainer.train(cohort, networks, reporter, dtype))
-    losses = {network: [] for network in networks}
-    for (network, *_, curves), _ in reporter.learned.call_args_list:
-        losses[network].append(curves["loss"])
-    return weights, losses
-
-
-def assert_same(found, expected, tolerance):
-    assert found.keys() == expected.keys()
-    for name in expected:
-        np.testing.assert_allclose(found[name], expected[name], 0, tolerance, err_msg=name)
-
-
 def test_it_learns_what_the_plain_loop_learns(recipe):
     cohort = Cohort(recipe, 0, "cpu")
-    start = initial_network(recipe.model, cohort.seeds(0).of("weights")).double()
+    source = Source(recipe, cohort.seeds(0), CPU)
+    start = initial_objective(recipe, source).network.double()
     assert sum(weight.numel() for weight in start.encoder.parameters()) == 196_900
     plain = plain_copy(start.state_dict())
     optimiser = torch.optim.Adam(plain.parameters(), lr=5e-4)
-    batches = zip(*DigitPair(recipe, cohort.seeds(0), CPU).training_block(0, 25), strict=True)
+    batches = zip(*source.training_block(0, 25)[:2], strict=True)
     losses = [plain_step(plain, optimiser, x.double(), y.double()).item() for x, y in batches]
 
     weights, curves = trained(cohort, [0])
@@ -58,7 +43,7 @@ def test_it_learns_what_the_plain_loop_learns(recipe):
 
 
 def test_a_stack_learns_what_its_members_would_alone(monkeypatch):
-    class Uneven(DigitPair):
+    class Uneven(Source):
         """As on full MNIST, where some pairs of digits have more images than others."""
 
         def __init__(self, *arguments):
@@ -66,7 +51,7 @@ def test_a_stack_learns_what_its_members_would_alone(monkeypatch):
             self.steps_per_epoch -= 4 * self.seeds.network
             self.steps = self.steps_per_epoch * self.training.epochs
 
-    monkeypatch.setattr(trainer, "DigitPair", Uneven)
+    monkeypatch.setattr(trainer, "Source", Uneven)
     cohort = narrow_cohort(epochs=2)
     weights, losses = trained(cohort, [4, 0, 2])
     assert [len(losses[network]) for network in (4, 0, 2)] == [1, 2, 2]
@@ -74,16 +59,6 @@ def test_a_stack_learns_what_its_members_would_alone(monkeypatch):
         alone, losses_alone = trained(cohort, [network])
         assert_same(weights[network], alone[network], 1e-9)
         assert losses[network] == pytest.approx(losses_alone[network], abs=1e-9)
-
-
-@pytest.mark.parametrize("width", [1, 3])
-def test_a_step_neither_mixes_devices_nor_reads_back(recipe, width):
-    """The meta device holds no values, so either would raise."""
-    objectives = [ConfidenceObjective(initial_network(recipe.model, k)) for k in range(width)]
-    learner = Learner([objective.to("meta") for objective in objectives], 5e-4)
-    images = torch.empty(width, 32, 1, 32, 32, device="meta")
-    losses, logits = learner.step(images, torch.empty(width, 32, device="meta"))
-    assert (losses.device.type, losses.shape, logits.shape) == ("meta", (width,), (width, 32, 2))
 
 
 @pytest.mark.parametrize("networks", [[0], [0, 1]])

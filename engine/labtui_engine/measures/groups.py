@@ -1,6 +1,6 @@
 """Means over observers in each condition, and differences between conditions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -18,16 +18,21 @@ from labtui_engine.measures.statistics import (
 _EVERY_PAIR_UP_TO = 6
 
 
-def summarise(fits: pd.DataFrame, by: list[str], measures: Sequence[str]) -> pd.DataFrame:
-    """Means with intervals. The M-ratio is mean meta-d' over mean d', which no weak d' upsets."""
+def means(table: pd.DataFrame, by: list[str], measures: Iterable[str]) -> pd.DataFrame:
+    """Over the observers in each group, with intervals, and the number of flagged fits if any."""
     rows = []
-    for key, group in fits.groupby(by, sort=False, dropna=False):
+    for key, group in table.groupby(by, sort=False, dropna=False):
         row: dict[str, Any] = dict(zip(by, key, strict=True))
-        row |= {"n": int(group["n"].sum()), "n_flagged": int(group["n_flagged"].sum())}
-        for name in dict.fromkeys([*measures, "m_ratio"]):
+        row |= {name: int(group[name].sum()) for name in ("n", "n_flagged") if name in group}
+        for name in measures:
             row |= group_estimate(group, name).columns(name)
         rows.append(row)
     return pd.DataFrame(rows)
+
+
+def summarise(fits: pd.DataFrame, by: list[str], measures: Sequence[str]) -> pd.DataFrame:
+    """With the M-ratio: mean meta-d' over mean d', which no weak d' upsets."""
+    return means(fits, by, dict.fromkeys([*measures, "m_ratio"]))
 
 
 def resampled(fits: pd.DataFrame, measure: str) -> Bootstrap:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import logit, ndtri
 
 from labtui_engine.arrays import Array
 from labtui_engine.measures.counts import quantile_ratings, tabulate
@@ -42,7 +42,7 @@ def rate(trials: pd.DataFrame, n_ratings: int, column: str = "confidence_logit")
 
 def measure(trials: pd.DataFrame, cut: str, n_ratings: int, labels: Sequence[str]) -> pd.DataFrame:
     """A row for each condition and network, which begins with the columns `labels`."""
-    stimulus, logit = trials["stimulus"].to_numpy(), trials["confidence_logit"].to_numpy()
+    stimulus, logits = trials["stimulus"].to_numpy(), trials["confidence_logit"].to_numpy()
     confidence, decision, own = (
         trials["confidence"].to_numpy(),
         decide(trials, cut),
@@ -55,7 +55,7 @@ def measure(trials: pd.DataFrame, cut: str, n_ratings: int, labels: Sequence[str
         measured.append(
             {
                 "confidence": confidence[rows].mean(dtype=float),
-                "roc_area": continuous_roc_area(logit[rows], decision[rows] == stimulus[rows]),
+                "roc_area": continuous_roc_area(logits[rows], decision[rows] == stimulus[rows]),
                 "accuracy_own_cut": np.mean(own[rows] == stimulus[rows]),
                 "d_prime_own_cut": plain_d_prime(stimulus[rows], own[rows]),
             }
@@ -73,6 +73,13 @@ def measure(trials: pd.DataFrame, cut: str, n_ratings: int, labels: Sequence[str
         flags=fit.flags,
     )
     return table.join(pd.DataFrame(measured))
+
+
+def fixed_counts(stimulus: Array, decision: Array, confidence_logit: Array) -> Array:
+    """The count table with four ratings, whose edges are at 0.625, 0.75 and 0.875."""
+    rating = np.searchsorted(logit([0.625, 0.75, 0.875]), confidence_logit, side="right")
+    table: Array = tabulate(np.zeros(len(stimulus)), stimulus, decision, rating, 4)[0]
+    return table
 
 
 def plain_d_prime(stimulus: Array, decision: Array) -> float:

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from labtui_engine.arrays import Array
-from labtui_engine.measures.counts import tabulate
+from labtui_engine.measures.counts import quantile_ratings, tabulate
 
 
 def cell_probabilities(
@@ -40,4 +40,32 @@ def simulate_counts(
     table: Array = tabulate(np.zeros(trials), stimulus, evidence > 0, rating, np.size(offsets) + 1)[
         0
     ]
+    return table
+
+
+def two_detector_counts(
+    strengths: tuple[float, float], rule: str, trials: int, rng: np.random.Generator
+) -> Array:
+    """An observer with a detector for each stimulus, who names the more active one.
+
+    Its d' is the sum of the `strengths` over the root of 2. Confidence rests on the `balance`
+    of the two detectors, or on the `congruent` one alone.
+    """
+    stimulus = np.arange(trials) % 2
+    s1, s2 = rng.normal(np.diag(strengths)[:, stimulus])
+    return _at_quartiles(
+        stimulus, s2 > s1, abs(s2 - s1) if rule == "balance" else np.maximum(s1, s2)
+    )
+
+
+def shared_noise_counts(noise: float, trials: int, rng: np.random.Generator) -> Array:
+    """An observer of d' 2, with one draw of noise added to its evidence and to its size."""
+    stimulus = np.arange(trials) % 2
+    evidence, added = rng.normal(2.0 * stimulus - 1), rng.normal(0, noise, trials)
+    return _at_quartiles(stimulus, evidence + added > 0, abs(evidence) + added)
+
+
+def _at_quartiles(stimulus: Array, decision: Array, confidence: Array) -> Array:
+    group = np.zeros(len(stimulus))
+    table: Array = tabulate(group, stimulus, decision, quantile_ratings(confidence, 4), 4)[0]
     return table

@@ -1,6 +1,7 @@
 """Means over observers, with 95% intervals. Undefined values are left out."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -50,11 +51,7 @@ class Bootstrap:
     @classmethod
     def of_mean(cls, values: ArrayLike) -> "Bootstrap":
         values = np.asarray(values, dtype=float)
-        weights, defined = _weights(len(values)), np.isfinite(values)
-        with np.errstate(invalid="ignore"):
-            means = np.einsum("ij,j", weights, np.where(defined, values, 0))
-            means /= weights.sum(axis=1, where=defined)
-        return cls(means, int(defined.sum()))
+        return cls(_resampled_means(values), int(np.isfinite(values).sum()))
 
     def __truediv__(self, other: "Bootstrap") -> "Bootstrap":
         _, low, high, _ = other.estimate()
@@ -75,6 +72,23 @@ class Bootstrap:
             return Estimate(float(value) if np.isfinite(value) else math.nan)
         spread = resampled[np.isfinite(resampled)].std()
         return _around(value, spread * math.sqrt(n / (n - 1)), n - 1)
+
+
+def exact(value: float) -> Estimate:
+    """A value that was calculated or counted, and has no sampling error of its own."""
+    return Estimate(value, value, value, math.inf)
+
+
+def bootstrap(statistic: Callable[[Array], ArrayLike], values: Array) -> Estimate:
+    """A statistic of the means over the first axis. It is given all resamples' means at once."""
+    return Bootstrap(np.asarray(statistic(_resampled_means(values)), float), len(values)).estimate()
+
+
+def _resampled_means(values: Array) -> Array:
+    weights, defined = _weights(len(values)), np.isfinite(values)
+    sums = np.einsum("ij,j...->i...", weights, np.where(defined, values, 0))
+    with np.errstate(invalid="ignore"):
+        return np.asarray(sums / np.einsum("ij,j...->i...", weights, defined.astype(float)))
 
 
 def ratio_of_means(numerator: ArrayLike, denominator: ArrayLike) -> Bootstrap:

@@ -44,7 +44,7 @@ class LesionedNetwork:
 
     def _descend(self, x: Tensor, depth: int, members: Sequence[int]) -> dict[int, Tensor]:
         if depth == len(self._stages):
-            return dict.fromkeys(members, self._observer.network.heads(x))
+            return dict.fromkeys(members, self._observer.answer(x))
         site, stage = self._stages[depth]
         x = stage(x)
         branches: dict[Condition, list[int]] = defaultdict(list)

@@ -2,24 +2,67 @@
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from labtui_engine.arrays import Arrays, checksum, load_arrays
 from labtui_engine.errors import LabError
-from labtui_engine.models.network import Network
-from labtui_engine.stimuli.source import DigitPair
+from labtui_engine.measures.ideal import Gaussians
+from labtui_engine.models.network import Agent, Autoencoder, Classifier
+from labtui_engine.stimuli.source import Display, Source
 from labtui_engine.training.cohort import Cohort
+from labtui_engine.training.objective import initial_objective
+from labtui_engine.training.trainer import set_gpu_precision
+
+_IDEAL_TRIALS = 2000
 
 
 class Observer:
+    ideal: Gaussians
+    """Only an autoencoder has one: the observer that answers from its latent space."""
+
     def __init__(self, cohort: Cohort, index: int, weights: Arrays | None = None) -> None:
         """The weights come from the cohort, unless they are given."""
         self.cohort, self.index = cohort, index
         self.seeds, self.device = cohort.seeds(index), torch.device(cohort.device)
-        self.source = DigitPair(cohort.recipe, self.seeds, self.device)
+        self.source = Source(cohort.recipe, self.seeds, self.device)
         weights = weights or load_arrays(cohort.path(index))
         if not all(np.isfinite(array).all() for array in weights.values()):
             raise LabError(f"network {index} diverged in training; lower the learning rate")
         self.fingerprint = checksum(weights)
-        self.network = Network(cohort.recipe.model)
+        self.network = initial_objective(cohort.recipe, self.source).network
         self.network.load_state_dict({name: torch.tensor(a) for name, a in weights.items()})
-        self.network.to(self.device).freeze()
+        self.network.to(self.device)
+        if isinstance(self.network, Autoencoder):
+            self.ideal = self._fit_ideal()
+        self.network.freeze()
+
+    def logits(self, z: Tensor) -> Tensor:
+        """For S2, or for each of many classes, and last for confidence.
+
+        An agent's confidence is its chance of not opting out; an ideal observer's, its posterior.
+        """
+        if isinstance(self.network, Classifier):
+            return self.network.heads.forward(z)
+        if isinstance(self.network, Agent):
+            s1, s2, opt_out = self.network.actor(z).T
+            return torch.stack([s2 - s1, s1.logaddexp(s2) - opt_out], 1)
+        evidence = torch.as_tensor(self.ideal.evidence(z.cpu().numpy())).to(z)
+        return torch.stack([evidence, evidence.abs()], 1)
+
+    def answer(self, z: Tensor) -> Tensor:
+        """Two logits, whatever the network: for the S2 of its pair, and for confidence."""
+        logits = self.logits(z)
+        if logits.shape[1] == 2:
+            return logits
+        s1, s2 = self.source.pair
+        return torch.stack([logits[:, s2] - logits[:, s1], logits[:, -1]], 1)
+
+    @torch.no_grad()
+    def _fit_ideal(self) -> Gaussians:
+        """As published: on held-out images, with batch norm still on batches of 100."""
+        set_gpu_precision("ieee")
+        display = Display.as_trained(self.cohort.recipe.stimuli)
+        batches = list(self.source.batches(display, _IDEAL_TRIALS, 100, "ideal observer"))
+        z = torch.cat([self.network.encoder(batch.images) for batch in batches]).cpu().numpy()
+        is_s2 = torch.cat([batch.classes for batch in batches]).cpu().numpy() == 1
+        return Gaussians.fit(z[~is_s2], z[is_s2])

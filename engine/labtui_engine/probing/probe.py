@@ -13,11 +13,12 @@ from labtui_engine.errors import LabError
 from labtui_engine.probing.lesions import LesionedNetwork
 from labtui_engine.probing.observer import Observer
 from labtui_engine.spec.lesion import Condition
+from labtui_engine.stimuli.source import Display
 from labtui_engine.training.trainer import set_gpu_precision
 
 PROBE_VERSION = 1
 """Raise this with any change to what an intact network answers."""
-_BATCH = {"cpu": 50, "cuda": 2000}  # on a CPU, small enough for the maps to stay in its cache
+BATCH = {"cpu": 50, "cuda": 2000}  # on a CPU, small enough for the maps to stay in its cache
 
 
 class Responses(NamedTuple):
@@ -40,10 +41,11 @@ def respond(
     A lesion can shrink the logits' range to thousandths, which less precision would tie.
     """
     set_gpu_precision("ieee")
-    size = _BATCH[observer.device.type]
+    source, size = observer.source, BATCH[observer.device.type]
+    batches = source.batches(Display(contrast, noise), trials, size, stream, classes=source.pair)
     network, stimulus, logits = None, [], []
     with torch.inference_mode():
-        for images, classes in observer.source.test_batches(contrast, noise, trials, size, stream):
+        for images, classes, *_ in batches:
             network = network or LesionedNetwork(observer, conditions, images, stream)
             stimulus.append(classes)
             logits.append(network(images))

@@ -16,7 +16,7 @@ from labtui_engine.runs.executor import LocalExecutor
 from labtui_engine.runs.request import Options
 from labtui_engine.spec.preset import Preset, parse_preset
 from labtui_engine.spec.settings import LesionSettings
-from labtui_engine.stimuli.digits import load_digits
+from labtui_engine.stimuli.data import load_data
 from labtui_engine.studies.lesion import analyse, respond
 from labtui_engine.training.cohort import Cohort
 
@@ -24,7 +24,7 @@ _observer = cache(Observer)
 
 
 def serve(preset: Preset, options: Options) -> None:
-    load_digits(preset.recipe.stimuli.data)
+    load_data(preset.recipe.stimuli.data)
     executor = LocalExecutor(options.device, options.workers, preset.networks)
     cohort = Cohort(preset.recipe, options.seed, executor.device)
     everyone, first = range(preset.networks), max(executor.workers, 2)

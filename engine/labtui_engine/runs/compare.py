@@ -6,7 +6,8 @@ from typing import Any
 
 from labtui_engine.results import Result, Row, TableView, View
 from labtui_engine.runs.folder import Run
-from labtui_engine.spec.overrides import flattened, format_value
+from labtui_engine.spec.documents import flattened
+from labtui_engine.spec.overrides import format_value
 
 _MEASURES = ("d_prime", "meta_d", "m_ratio")
 _ENDS = ("", "_low", "_high")
@@ -27,6 +28,7 @@ def compare(first: Run, second: Run) -> Result:
             if settings["A"].get(key) != settings["B"].get(key)
         ],
         "measures": _measures(runs),
+        "quantities": _quantities(runs),
         "claims": [
             {"claim": claim} | {side: verdicts[side].get(claim) for side in runs}
             for claim in verdicts["A"] | verdicts["B"]
@@ -37,6 +39,7 @@ def compare(first: Run, second: Run) -> Result:
         for name, title, columns in [
             ("settings", "Settings that differ", ["setting", *runs]),
             ("measures", "Sensitivity", ["condition", "side", *_MEASURES, "n_flagged"]),
+            ("quantities", "What the claims rest on", ["quantity", *runs]),
             ("claims", "Verdicts", ["claim", *runs]),
         ]
         if tables[name]
@@ -62,12 +65,26 @@ def _settings(run: Run) -> dict[str, str]:
     return {key: format_value(value) for key, value in values.items() if value not in (None, [])}
 
 
+def _quantities(runs: dict[str, Run]) -> list[Row]:
+    rows: dict[str, Row] = {}
+    for side, run in runs.items():
+        for claim in run.result.claims if not run.parts else ():
+            for check in claim.checks:
+                row = rows.setdefault(check.quantity, {"quantity": check.quantity})
+                values = (check.observed, *(check.interval or (None, None)))
+                row |= {side + end: value for end, value in zip(_ENDS, values, strict=True)}
+    blank = dict.fromkeys(["quantity", *(side + end for side in runs for end in _ENDS)])
+    return [blank | row for row in rows.values()]
+
+
 def _measures(runs: dict[str, Run]) -> list[Row]:
     """The headline rows of both, with those of one condition together."""
     conditions: dict[str, list[Row]] = {}
     for side, run in runs.items():
         tables = run.result.tables
-        for row in tables.get("overall") or tables["summary"]:
+        for row in tables.get("overall") or tables.get("summary", []):
+            if "m_ratio" not in row:
+                continue
             name = row.get("condition") or row.get("lesion") or "intact"
             kept = {f"{m}{end}": row.get(f"{m}{end}") for m in _MEASURES for end in _ENDS}
             conditions.setdefault(name, []).append(

@@ -13,7 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from labtui_engine.errors import InputError, LabError
+from labtui_engine.errors import InputError, LabError, in_brief
+from labtui_engine.runs.events import EventLog
 from labtui_engine.runs.folder import Run, State
 
 _ending = threading.Lock()
@@ -30,19 +31,23 @@ def coordinate(run: Run) -> NoReturn:
         threading.Thread(target=_watch, args=(run, signalled), daemon=True).start()
 
         gc.disable()  # collecting while torch loads finds nothing, and takes a tenth of the time
+        from labtui_engine.runs.replication import replicate
         from labtui_engine.runs.study import conduct
 
         gc.freeze()
         gc.enable()
-        conduct(run)
-    except BrokenExecutor:
-        _end(run, "lost", error="a worker was killed, perhaps for lack of memory")
+        if run.about.command == "replicate":
+            replicate(run)
+        else:
+            conduct(run, EventLog(run.path / "events"))
+    except BrokenExecutor as error:
+        _end(run, "lost", error=in_brief(error))
     except LabError as error:
         _end(run, "failed", error=str(error), bad_input=isinstance(error, InputError))
     except Exception as error:
         with suppress(OSError):
             traceback.print_exc()
-        _end(run, "failed", error=f"{type(error).__name__}: {error}".splitlines()[0])
+        _end(run, "failed", error=in_brief(error))
     _end(run, "finished")
 
 

@@ -1,14 +1,16 @@
-"""What a run will cost, counting the networks that are already cached."""
+"""What runs will cost, counting the networks that are already cached."""
 
+from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from labtui_engine import paths
 from labtui_engine.devices import choose_gpus, default_workers
 from labtui_engine.files import write_text
 from labtui_engine.runs.request import Request
-from labtui_engine.spec.recipe import Recipe
-from labtui_engine.stimuli.digits import TRAINING_IMAGES_PER_CLASS
+from labtui_engine.spec.recipe import Model, Recipe
+from labtui_engine.stimuli.data import extent
 from labtui_engine.training.cohort import Cohort
 
 _ASSUMED_RATES = {"cpu": 17e9}  # FLOP/s of a worker, until this machine has trained something
@@ -22,23 +24,38 @@ class Cost(NamedTuple):
     to_train: int
     seconds: float | None
     """Unknown before a GPU's first training."""
+    flops: float
 
 
 def estimate(request: Request) -> Cost:
-    preset, options = request.preset, request.options
-    gpus = choose_gpus(options.device)
-    device = "cuda" if gpus else "cpu"
-    cohort = Cohort(preset.recipe, options.seed, device)
-    cached = sum(cohort.path(network).exists() for network in range(preset.networks))
-    to_train = preset.networks - cached
+    return estimates([request])[0]
 
-    rate = _ASSUMED_RATES.get(device)
-    with suppress(OSError, ValueError):
-        rate = float((paths.scratch() / f"rate-{device}").read_text())
-    workers = min(len(gpus) or options.workers or default_workers(), preset.networks)
-    testing = preset.networks * preset.settings.passes() * _forward_flops(preset.recipe)
-    work = to_train * training_flops(preset.recipe) + testing / _TESTING_ADVANTAGE
-    return Cost(device, cached, to_train, _START_UP + work / rate / workers if rate else None)
+
+def estimates(requests: Iterable[Request]) -> list[Cost]:
+    """For runs in turn: a network that an earlier one trains counts as cached."""
+    planned: set[Path] = set()
+    costs = []
+    for _, _, preset, options, _ in requests:
+        gpus = choose_gpus(options.device)
+        device = "cuda" if gpus else "cpu"
+        cached, to_train, training, testing = 0, 0, 0.0, 0.0
+        for _, recipe, settings, networks in preset.arms():
+            cohort = Cohort(recipe, options.seed, device)
+            missing = {file for file in map(cohort.path, range(networks)) if not file.exists()}
+            missing -= planned
+            planned |= missing
+            cached, to_train = cached + networks - len(missing), to_train + len(missing)
+            training += len(missing) * training_flops(recipe)
+            testing += networks * settings.passes(networks) * _encoder_flops(recipe)
+
+        rate = _ASSUMED_RATES.get(device)
+        with suppress(OSError, ValueError):
+            rate = float((paths.scratch() / f"rate-{device}").read_text())
+        workers = min(len(gpus) or options.workers or default_workers(), preset.networks)
+        work = training + testing / _TESTING_ADVANTAGE
+        seconds = _START_UP + work / rate / workers if rate else None
+        costs.append(Cost(device, cached, to_train, seconds, training + testing))
+    return costs
 
 
 def record_rate(device: str, flops_per_second: float) -> None:
@@ -46,11 +63,30 @@ def record_rate(device: str, flops_per_second: float) -> None:
 
 
 def training_flops(recipe: Recipe) -> float:
-    images = 2 * TRAINING_IMAGES_PER_CLASS[recipe.stimuli.data] * recipe.training.epochs
-    return 3 * images * _forward_flops(recipe)
+    classes, colours, images = extent(recipe.stimuli.data)
+    share = 2 / classes if recipe.stimuli.classes == "pair" else 1
+    forward, width = _encoder_flops(recipe), recipe.model.channels
+    if recipe.training.objective == "reconstruction":
+        convolutions = 16 * width * (width * (4**2 + 8**2) + colours * 16**2)
+        forward += 2 * (convolutions + 128 * 256 + 256 * 16 * width)
+    return 3 * share * images * recipe.training.epochs * forward
 
 
-def _forward_flops(recipe: Recipe) -> float:
-    width = recipe.model.channels
-    convolutions = 9 * width * (16**2 + width * (8**2 + 4**2))
-    return 2 * (convolutions + 16 * width * 256 + 256 * 128 + 128 * recipe.model.latent)
+def _encoder_flops(recipe: Recipe) -> float:
+    model, colours = recipe.model, extent(recipe.stimuli.data).colours
+    if model.kind == "resnet":
+        return _resnet_flops(model, colours)
+    convolutions = 9 * model.channels * (colours * 16**2 + model.channels * (8**2 + 4**2))
+    return 2 * (convolutions + 16 * model.channels * 256 + 256 * 128 + 128 * model.latent)
+
+
+def _resnet_flops(model: Model, colours: int) -> float:
+    """Of the 3 x 3 convolutions."""
+    inputs, side = model.channels, 32
+    products = colours * inputs * side**2
+    for outputs, stride in ((model.channels, 2), (2 * model.channels, 2), (model.latent, 1)):
+        for block in range(model.blocks):
+            side //= stride if block == model.blocks - 1 else 1
+            products += (inputs + outputs) * outputs * side**2
+            inputs = outputs
+    return 2 * 9 * products

@@ -10,7 +10,6 @@ from labtui_engine import devices, paths
 from labtui_engine.errors import InputError
 from labtui_engine.runs.launch import spawn
 from labtui_engine.runs.provenance import versions
-from labtui_engine.spec.recipe import DataName
 from labtui_engine.stimuli.digits import FILES, load_digits, missing_files
 
 
@@ -33,7 +32,7 @@ def examine(device: str = "auto") -> dict[str, Any]:
     }
 
 
-def _data(name: DataName) -> tuple[bool, str]:
+def _data(name: str) -> tuple[bool, str]:
     if name == "mnist" and missing_files():
         return True, "not here yet; the paper scale downloads it"
     try:

@@ -10,12 +10,13 @@ Event = dict[str, Any]
 
 
 class EventLog:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, part: str = "") -> None:
+        """`part` names the preset that the stages belong to, in a run of several."""
         # Dated, so that a reused process id never continues a line that a crash left torn.
-        self._folder, self._attempt = folder, int(time.time())
+        self._folder, self._attempt, self._part = folder, int(time.time()), part
 
     def stage(self, name: str, networks: int = 0, **details: Any) -> None:
-        self._append("stage", name=name, networks=networks, **details)
+        self._append("stage", name=name, networks=networks, part=self._part, **details)
 
     def learned(
         self, network: int, span: tuple[int, int], steps: int, curves: dict[str, float]

@@ -50,6 +50,12 @@ class LocalExecutor:
             future.result()  # the first failure ends the run, without waiting for the rest
         return [future.result() for future in futures]
 
+    def close(self) -> None:
+        """Ends the workers wherever they are, so that a failure waits for none of them."""
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        self._pool.shutdown(cancel_futures=True)
+
 
 def _prepare_worker(places: "SimpleQueue[int | None]") -> None:
     global _gpu

@@ -68,13 +68,14 @@ def _read_run(run: Run, options: ReadOptions) -> Trials:
     trials = run.trials
     if options.cut:
         trials["decision"] = decide(trials, options.cut).astype("int8")
-    for name in ("lesion", "site"):
+    for name in trials.columns.intersection(["lesion", "site"]):
         trials[name] = trials[name].cat.add_categories("intact").fillna("intact")
     # Logits, since probabilities tie where they saturate; and no logit marks a missing value.
     defaults = {"confidence": "confidence_logit", "range": (-1e38, 1e38), "ratings": 4}
-    by = options.by or ("contrast",)
+    by = options.by or ("contrast",) * ("lesion" in trials)
     if not {"condition", "lesion", "site"} & set(map(simplified, by)):
-        by = ("lesion", *by)  # a blend of intact and lesioned trials describes no network
+        # A blend of intact and lesioned trials, or of cohorts, describes no network.
+        by = ("lesion" if "lesion" in trials else "condition", *by)
     given = options.model_dump(exclude_defaults=True)
     options = options.model_copy(update=defaults | given | {"by": by})
     sheet = Sheet(

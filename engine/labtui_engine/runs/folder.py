@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from pydantic import ValidationError
 
 from labtui_engine import paths
-from labtui_engine.errors import InputError, LabError
+from labtui_engine.errors import InputError, LabError, unknown
 from labtui_engine.files import PARTIAL, write_text
 from labtui_engine.results import Record, Result
 
@@ -56,6 +56,8 @@ class Status(Record):
     pid: int | None = None
     error: str | None = None
     bad_input: bool = False
+    seconds: int | None = None
+    """How long a part of a replication took."""
 
     @property
     def active(self) -> bool:
@@ -114,6 +116,14 @@ class Run:
         if not (self.result.n_networks and (self.path / "trials.parquet").exists()):
             raise InputError(f"run {self.id} keeps no trials; choose a study or a lesion check")
         return pd.read_parquet(self.path / "trials.parquet")
+
+    def part(self, preset: str) -> "Run":
+        return Run(self.path / "parts" / preset)
+
+    @property
+    def parts(self) -> "list[Run]":
+        """Of a replication: a run for each preset."""
+        return [Run(path) for path in sorted(self.path.glob("parts/*/"))]
 
     def document(self) -> dict[str, Any]:
         """The run as `--json` gives it."""
@@ -202,11 +212,22 @@ def list_runs() -> tuple[list[tuple[Run, Status]], list[str]]:
 def load_run(reference: str | os.PathLike[str], skipping: Container[str] = ()) -> Run:
     """The run with that id, unique prefix or folder, or the newest for "last".
 
+    RUN/PRESET is that preset's part of a replication.
     `skipping` names commands whose runs do not count as the last.
     """
     name = os.fspath(reference)
     if (Path(name).expanduser() / "run.json").exists():
         return Run(Path(name).expanduser().absolute())
+    whole, _, preset = name.partition("/")
+    if preset and whole.isalnum():
+        parts = {part.path.name: part for part in load_run(whole, skipping).parts}
+        if not parts:
+            raise InputError(
+                f"run {whole} is no replication, so it has no parts; leave out /{preset}"
+            )
+        if preset not in parts:
+            raise unknown("part", preset, parts)
+        return parts[preset]
     if name == "last":
         matches = [run for run, _ in list_runs()[0] if run.about.command not in skipping][:1]
     else:

@@ -2,45 +2,54 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
-from typing import TypeVar
+from functools import lru_cache, partial
+from typing import Any, TypeVar
 
 from labtui_engine.probing.observer import Observer
 from labtui_engine.runs.cost import record_rate, training_flops
 from labtui_engine.runs.events import EventLog
 from labtui_engine.runs.executor import Executor
-from labtui_engine.stimuli.digits import load_digits
+from labtui_engine.spec.preset import Arm
+from labtui_engine.studies.protocol import Lab
 from labtui_engine.training.cohort import Cohort
 from labtui_engine.training.trainer import train
 
 T = TypeVar("T")
+_observer = lru_cache(maxsize=128)(Observer)  # a calibration comes back to each many times
 
 
-class CohortLab:
-    def __init__(self, cohort: Cohort, size: int, executor: Executor, events: EventLog) -> None:
-        self._cohort, self._networks = cohort, range(size)
+class CohortLab(Lab[Any]):
+    def __init__(
+        self, arm: Arm, seed: int, executor: Executor, events: EventLog, label: str
+    ) -> None:
+        """`label` tells this cohort's progress from that of the preset's others."""
+        super().__init__(arm, seed)
+        self.cohort = Cohort(arm.recipe, seed, executor.device)
         self._executor, self._events = executor, events
+        self._stage = partial(events.stage, cohort=label)
 
     def train(self) -> None:
-        self._events.stage("loading data", device=self._executor.description)
-        load_digits(self._cohort.recipe.stimuli.data)  # once, for the workers to inherit
-        missing = [network for network in self._networks if not self._cohort.has(network)]
-        if damaged := [str(each) for each in missing if self._cohort.path(each).exists()]:
+        cohort = self.cohort
+        missing = [network for network in range(self.networks) if not cohort.has(network)]
+        if damaged := [str(each) for each in missing if cohort.path(each).exists()]:
             self._events.note(f"retraining damaged cache entry: network {', '.join(damaged)}")
         if missing:
-            self._events.stage("training", len(missing), cached=len(self._networks) - len(missing))
+            self._stage(
+                "training", len(missing), cached=self.networks - len(missing), key=cohort.key
+            )
             started = time.monotonic()
-            trained = self._executor.map(partial(_train_shard, self._cohort, self._events), missing)
+            trained = self._executor.map(partial(_train_shard, cohort, self._events), missing)
             seconds = time.monotonic() - started
             if seconds > 5 and sum(trained) == len(missing):  # a fair sample of this machine's pace
-                work = len(missing) * training_flops(self._cohort.recipe)
+                work = len(missing) * training_flops(self.recipe)
                 workers = min(self._executor.workers, len(missing))
                 record_rate(self._executor.device, work / seconds / workers)
 
-    def test(self, task: Callable[[Observer], T]) -> list[T]:
-        self._events.stage("testing", len(self._networks))
-        shard_task = partial(_test_shard, self._cohort, self._events, task)
-        return [each for shard in self._executor.map(shard_task, self._networks) for each in shard]
+    def test(self, task: Callable[[Observer], T], stage: str = "testing") -> list[T]:
+        self._stage(stage, self.networks)
+        shard_task = partial(_test_shard, self.cohort, self._events, task)
+        shards = self._executor.map(shard_task, range(self.networks))
+        return [each for shard in shards for each in shard]
 
 
 def _train_shard(cohort: Cohort, events: EventLog, networks: list[int]) -> int:
@@ -57,6 +66,6 @@ def _test_shard(
 ) -> list[T]:
     results = []
     for network in networks:
-        results.append(task(Observer(cohort, network)))
+        results.append(task(_observer(cohort, network)))
         events.done(network)
     return results

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import IO, Any
 
 import tomli_w
@@ -51,15 +51,41 @@ def spawn(module: str, *arguments: str, **streams: Any) -> "subprocess.Popen[str
 
 
 def start(request: Request) -> Run:
-    with new_run(
-        command=request.command,
-        preset=request.name,
-        n_networks=request.preset.networks,
-        variant=request.variant,
-        **request.options.model_dump(),
-    ) as run:
-        resolved = request.preset.model_dump(mode="json", exclude_none=True)
-        write_text(run.path / "preset.toml", tomli_w.dumps(resolved))
+    return _start(_about(request), lambda run: _write_preset(run, request))
+
+
+def start_replication(paper: str, requests: Sequence[Request]) -> Run:
+    """One run, with a run folder inside it for each preset."""
+
+    def write_parts(run: Run) -> None:
+        for request in requests:
+            part = run.part(request.name)
+            about = _about(request) | {"run": f"{run.id}/{request.name}"}
+            part.write("run.json", run.about.model_copy(update=about))
+            part.write_status("stopped")
+            _write_preset(part, request)
+
+    options = requests[0].options.model_dump()
+    return _start({"command": "replicate", "preset": paper, **options}, write_parts)
+
+
+def _about(request: Request) -> dict[str, Any]:
+    return request.options.model_dump() | {
+        "command": request.command,
+        "preset": request.name,
+        "n_networks": request.preset.networks,
+        "variant": request.variant,
+    }
+
+
+def _write_preset(run: Run, request: Request) -> None:
+    resolved = request.preset.model_dump(mode="json", exclude_none=True)
+    write_text(run.path / "preset.toml", tomli_w.dumps(resolved))
+
+
+def _start(about: dict[str, Any], fill: Callable[[Run], None]) -> Run:
+    with new_run(**about) as run:
+        fill(run)
         lock = _claim(run)
         run.write_status("starting")
     with lock:

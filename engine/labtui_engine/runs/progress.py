@@ -20,7 +20,7 @@ class Progress:
     def __init__(self, events: Path) -> None:
         self._reader = EventReader(events)
         self.notes: list[str] = []
-        self.device = ""
+        self.device = self._curves_of = ""
         self._curves: dict[str, dict[int, dict[int, float]]] = defaultdict(
             lambda: defaultdict(dict)
         )
@@ -71,7 +71,12 @@ class Progress:
         self.stage: str = event["name"]
         self.networks: int = event["networks"]
         self.cached: int = event.get("cached", 0)
+        self.part: str = event.get("part", "")
+        self.cohort: str = event.get("cohort", "")
         self.device = event.get("device", self.device)
+        if event.get("key", self._curves_of) != self._curves_of:  # another cohort starts to learn
+            self._curves_of = event["key"]
+            self._curves.clear()
         self._began = self.updated = event["time"]
         self._shares: dict[int, float] = {}
         self._head_start: dict[int, float] = {}

@@ -7,15 +7,18 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from labtui_engine.devices import choose_gpus
-from labtui_engine.errors import InputError
+from labtui_engine.errors import InputError, unknown
 from labtui_engine.spec.base import Spec, validate
-from labtui_engine.spec.library import built_in, load_preset, variant
-from labtui_engine.spec.overrides import apply_overrides, editable
+from labtui_engine.spec.library import built_in, load_document, load_preset, variant
+from labtui_engine.spec.overrides import apply_overrides, editable, is_key
 from labtui_engine.spec.preset import Preset, Scale, parse_preset
+from labtui_engine.spec.settings import Probe
 
 DEFAULT_PRESET = "webb-blindsight"
 CHECK_NETWORKS, CHECK_TRIALS = 8, 2000
 """The size of a lesion check, unless told otherwise."""
+CHECK_CONTRASTS = (0.3, 0.5, 0.7)
+"""For a preset that has none of its own; the noise is then the most that it trains with."""
 
 
 class Options(Spec):
@@ -45,6 +48,39 @@ def study_request(
     preset = load_preset(reference, checked.scale, {**(overrides or {}), **size})
     name = reference if reference in built_in() else Path(reference).name
     return Request("run", name, preset, checked, variant(preset, checked.scale))
+
+
+def replication_requests(
+    paper: str | None = None,
+    skip: Sequence[str] = (),
+    overrides: Mapping[str, Any] | None = None,
+    **run: Any,
+) -> list[Request]:
+    """Every preset of a paper, or of all. An override applies to those that have its key."""
+    papers = dict.fromkeys(name.split("-")[0] for name in built_in())
+    if paper is not None and paper not in papers:
+        raise unknown("paper", paper, papers)
+    names = [name for name in built_in() if paper in (None, name.split("-")[0])]
+    for word in skip:
+        if not word or not any(word in name for name in names):
+            raise InputError(f"no preset has {word!r} in its name; `labtui presets` lists them")
+    if not (names := [name for name in names if not any(word in name for word in skip)]):
+        raise InputError("--skip leaves no preset; skip fewer")
+
+    changes = {
+        name: {key: v for key, v in (overrides or {}).items() if is_key(key, load_document(name))}
+        for name in names
+    }
+    for key in overrides or {}:
+        if not any(key in each for each in changes.values()):
+            raise InputError(f"no preset has the key {key!r}; `labtui show PRESET` lists its keys")
+    requests = []
+    for name in names:
+        try:
+            requests.append(study_request(name, overrides=changes[name], **run))
+        except InputError as error:
+            raise InputError(f"{name}: {error}" if changes[name] else str(error)) from None
+    return requests
 
 
 def lesion_request(
@@ -83,7 +119,12 @@ def _derived(
     )
     document |= {"title": title, "protocol": protocol}
     document["networks"] = min(base.preset.networks, CHECK_NETWORKS)
-    inherited = document["settings"] | {"trials": CHECK_TRIALS}
+    inherited: dict[str, Any] = {
+        "noise": base.preset.recipe.stimuli.noise[1],
+        "contrasts": CHECK_CONTRASTS,
+    }
+    inherited = document["settings"] if isinstance(base.preset.settings, Probe) else inherited
+    inherited["trials"] = CHECK_TRIALS
     contrasts = inherited.get("contrasts") or [inherited["contrast"]]
     inherited |= {"contrasts": contrasts, "contrast": contrasts[len(contrasts) // 2]}
     known = editable(document)

@@ -7,18 +7,17 @@ from collections.abc import Callable
 import torch
 
 from labtui_engine.arrays import Arrays
-from labtui_engine.models.network import initial_network
 from labtui_engine.probing.lesions import LesionedNetwork
 from labtui_engine.probing.observer import Observer
 from labtui_engine.results import Row
 from labtui_engine.spec.lesion import parse_condition
 from labtui_engine.spec.library import load_preset
-from labtui_engine.stimuli.source import DigitPair
+from labtui_engine.stimuli.source import Display, Source
 from labtui_engine.training.cohort import Cohort
 from labtui_engine.training.graph import replayed
 from labtui_engine.training.learner import Learner
-from labtui_engine.training.objective import ConfidenceObjective
-from labtui_engine.training.trainer import set_gpu_precision
+from labtui_engine.training.objective import initial_objective
+from labtui_engine.training.trainer import block_inputs, set_gpu_precision
 
 _STEPS = 8  # past the capture of the graph, and before rounding makes trainings drift apart
 _LESION = "conv1:gain=0.01+fc1:ablate=0.25"
@@ -28,14 +27,17 @@ def check(device: str, note: Callable[[str], None]) -> list[Row]:
     set_gpu_precision("ieee")
     recipe = load_preset("webb-blindsight").recipe
     cohort = Cohort(recipe, 0, "cpu")
-    sources = [DigitPair(recipe, cohort.seeds(k), torch.device("cpu")) for k in range(2)]
+    sources = [Source(recipe, cohort.seeds(k), torch.device("cpu")) for k in range(2)]
 
     def train(networks: list[int], device: str) -> tuple[torch.Tensor, Arrays]:
-        objectives = [ConfidenceObjective(initial_network(recipe.model, k)) for k in networks]
-        learner = Learner([each.to(device) for each in objectives], recipe.training.learning_rate)
+        chosen = [sources[network] for network in networks]
+        objectives = [initial_objective(recipe, source).to(device) for source in chosen]
+        learner = Learner(objectives, recipe.training, [_STEPS] * len(chosen))
         step = replayed(learner.step, torch.device(device), note)
-        blocks = zip(*(sources[k].training_block(0, _STEPS) for k in networks), strict=True)
-        batches = zip(*(torch.stack(block, dim=1).to(device) for block in blocks), strict=True)
+        inputs = (
+            part[:_STEPS].to(device).float() for part in block_inputs(objectives[0], chosen, 0)
+        )
+        batches = zip(*inputs, strict=True)
         return torch.stack([step(*batch)[0] for batch in batches]).cpu(), learner.weights(0)
 
     (first, weights), (second, _) = train([0], "cpu"), train([1], "cpu")
@@ -44,7 +46,7 @@ def check(device: str, note: Callable[[str], None]) -> list[Row]:
     if device == "cpu":
         return rows
 
-    images, _ = next(sources[0].test_batches(0.7, 4.0, 200, 200, "check"))
+    images = next(sources[0].batches(Display(0.7, 4.0), 200, 200, "check")).images
     logits = []
     for place in ("cpu", device):
         observer, shown = Observer(Cohort(recipe, 0, place), 0, weights), images.to(place)

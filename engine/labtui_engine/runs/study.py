@@ -1,39 +1,43 @@
 """Conducting a run: from its preset to its result."""
 
+from contextlib import ExitStack, closing
+
+import pandas as pd
+
 from labtui_engine.devices import visible_gpus
+from labtui_engine.errors import UnavailableError
 from labtui_engine.files import replacing
-from labtui_engine.results import Result
+from labtui_engine.results import ClaimResult, Result, TableView
 from labtui_engine.runs.events import EventLog
-from labtui_engine.runs.executor import LocalExecutor
+from labtui_engine.runs.executor import Executor, LocalExecutor
 from labtui_engine.runs.folder import Run
 from labtui_engine.runs.lab import CohortLab
 from labtui_engine.runs.provenance import write_provenance
 from labtui_engine.spec.library import load_preset
-from labtui_engine.studies.protocol import find_protocol
-from labtui_engine.studies.verdicts import judge
-from labtui_engine.training.cohort import Cohort
+from labtui_engine.spec.preset import Preset
+from labtui_engine.stimuli.data import load_data
+from labtui_engine.studies.protocol import Findings, find_protocol
+from labtui_engine.studies.verdicts import judge, not_run
 
 
-def conduct(run: Run) -> None:
-    about, preset = run.about, load_preset(str(run.path / "preset.toml"))
-    study = find_protocol(preset)
-    executor = LocalExecutor(about.device, about.workers, preset.networks)
-    cohort = Cohort(preset.recipe, about.seed, executor.device)
-    write_provenance(
-        run,
-        device=executor.description,
-        workers=executor.workers,
-        cohort=cohort.key,
-        data_checksum=cohort.identity["data"],
-    )
-
-    events = EventLog(run.path / "events")
-    if about.device == "auto" and executor.device == "cpu" and visible_gpus():
-        events.note("there is a GPU, but this torch has no CUDA; running on the CPU")
-    lab = CohortLab(cohort, preset.networks, executor, events)
-    with cohort.in_use():
-        lab.train()
-        findings = study(lab, preset)
+def conduct(run: Run, events: EventLog) -> None:
+    about, preset = run.about, stored_preset(run)
+    claims: list[ClaimResult]
+    largest = max(arm.networks for arm in preset.arms())
+    with closing(LocalExecutor(about.device, about.workers, largest)) as executor:
+        if about.device == "auto" and executor.device == "cpu" and visible_gpus():
+            events.note("there is a GPU, but this torch has no CUDA; running on the CPU")
+        try:
+            findings = _study(run, preset, executor, events)
+        except UnavailableError as error:
+            if not preset.claims:
+                raise
+            findings = Findings({}, [], notes=[str(error)])
+            claims = [not_run(claim, str(error), about.variant) for claim in preset.claims]
+        else:
+            _add_published(findings, preset)
+            scale = str(about.scale)
+            claims = [judge(c, findings.quantities, scale, about.variant) for c in preset.claims]
 
     if findings.trials is not None:
         with replacing(run.path / "trials.parquet") as partial:
@@ -45,10 +49,54 @@ def conduct(run: Run) -> None:
         device=executor.description,
         notes=findings.notes,
         tables=findings.rows(),
-        claims=[
-            judge(claim, findings.quantities, str(about.scale), about.variant)
-            for claim in preset.claims
-        ],
+        claims=claims,
         views=findings.views,
     )
     run.write("result.json", result)
+
+
+def stored_preset(run: Run) -> Preset:
+    return load_preset(str(run.path / "preset.toml"))
+
+
+def _study(run: Run, preset: Preset, executor: Executor, events: EventLog) -> Findings:
+    study = find_protocol(preset)  # imported, like the data, before the workers are forked
+    events.stage("loading data", device=executor.description)
+    labs = []
+    for arm in preset.arms():
+        load_data(arm.recipe.stimuli.data)
+        label = arm.name * bool(preset.cohorts)
+        labs.append(CohortLab(arm, run.about.seed, executor, events, label))
+    first, *others = labs
+    first.others = others
+    write_provenance(
+        run,
+        device=executor.description,
+        workers=executor.workers,
+        cohort=first.cohort.key,
+        further_cohorts={lab.name: lab.cohort.key for lab in others},
+        data_checksum=first.cohort.identity["data"],
+    )
+    with ExitStack() as held:
+        for lab in labs:
+            held.enter_context(lab.cohort.in_use())
+            lab.train()
+        return study(first)
+
+
+def _add_published(findings: Findings, preset: Preset) -> None:
+    if preset.published:
+        findings.tables["published"] = pd.DataFrame(
+            {"quantity": name} | findings.quantities[name].columns("ours") | {"paper": value}
+            for name, value in preset.published.items()
+        )
+        findings.views.append(
+            TableView(
+                name="Paper",
+                title="Our values beside the paper's",
+                note="The paper's are from the full recipe.",
+                table="published",
+                columns=["quantity", "ours", "paper"],
+                digits=3,
+            )
+        )

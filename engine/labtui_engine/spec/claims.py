@@ -16,8 +16,12 @@ class Check(Spec):
     """The published size of a directed effect. An interval that excludes it refutes the claim."""
     above: float | None = None
     below: float | None = None
+    standard_errors: float = Field(0, ge=0)
+    """A null's band reaches at least this many standard errors from 0."""
     paper_scale: bool = False
     """The band holds only for the full recipe."""
+    any_scale: bool = False
+    """The band is no published magnitude, so it counts at the quick scale beside a direction."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -32,4 +36,6 @@ class Claim(Spec):
     figure: str
     paper: str
     """The published value, in words."""
+    given: tuple[Check, ...] = ()
+    """Preconditions, such as matched accuracy. If one is missed, the claim is inconclusive."""
     checks: tuple[Check, ...] = Field(min_length=1)

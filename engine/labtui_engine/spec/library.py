@@ -2,26 +2,33 @@
 
 import tomllib
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, reduce
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any, get_args
 
+import tomli_w
+
 from labtui_engine.errors import InputError, unknown
-from labtui_engine.spec.overrides import apply_overrides, merged
+from labtui_engine.spec.base import validate
+from labtui_engine.spec.documents import flattened, merged, nested
+from labtui_engine.spec.overrides import apply_overrides
 from labtui_engine.spec.preset import Preset, Scale, parse_preset
+from labtui_engine.spec.recipe import Recipe
 
 _LARGEST_FILE = 1_000_000
+Document = dict[str, Any]
 
 
-def built_in() -> dict[str, Traversable]:
-    """The presets that ship with labtui, by name."""
+@cache
+def built_in(folder: str = "") -> dict[str, Traversable]:
+    """The presets that ship with labtui, by name; or the parts in each paper's `folder`."""
     found = {
         f"{paper.name}-{file.name.removesuffix('.toml')}": file
         for paper in files("labtui_presets").iterdir()
-        if paper.is_dir()
-        for file in paper.iterdir()
+        if (paper / folder).is_dir()
+        for file in (paper / folder).iterdir()
         if file.name.endswith(".toml")
     }
     return dict(sorted(found.items()))
@@ -47,10 +54,58 @@ def read_source(reference: str) -> str:
 def load_preset(
     reference: str, scale: str = "quick", overrides: Mapping[str, Any] | None = None
 ) -> Preset:
+    return parse_preset(apply_overrides(load_document(reference, scale), overrides or {}))
+
+
+def load_document(reference: str, scale: str = "quick") -> Document:
+    """A preset at one scale, with what it extends filled in, but not yet validated."""
+    if reference in built_in():
+        return _built_in_document(reference, scale)
     try:
-        document = tomllib.loads(read_source(reference))
+        return _resolved(tomllib.loads(read_source(reference)), scale)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{reference} is not valid TOML: {error}; mend that line") from None
+
+
+def whole_source(reference: str) -> str:
+    """TOML that needs no other file."""
+    source = read_source(reference)
+    if not any(key.endswith("extends") for key in flattened(tomllib.loads(source))):
+        return source
+    paper, quick = (load_document(reference, scale) for scale in ("paper", "quick"))
+    document, before = paper, flattened(paper)
+    for key, value in flattened(quick).items():
+        if before.get(key) != value:
+            document = merged(document, nested(f"scales.quick.{key}", value))
+    return tomli_w.dumps(document)
+
+
+def variant(preset: Preset, scale: str) -> str | None:
+    """The preset's own word, unless it judges a paper's claims otherwise than the built-in one."""
+    claimed = {claim.id for claim in preset.claims}
+    for name in built_in() if claimed else ():
+        if claimed & {claim["id"] for claim in load_document(name, scale)["claims"]}:
+            ours, theirs = _methods(preset), _methods(load_preset(name, scale))
+            if any(theirs.get(claim, method) != method for claim, method in ours.items()):
+                return "modified"
+    return preset.variant
+
+
+def _methods(preset: Preset) -> dict[str, object]:
+    """By claim, all that decides its verdict but the number of networks."""
+    arms = [(arm.recipe, arm.settings) for arm in preset.arms()]
+    return {claim.id: (arms, claim.checks, claim.given, preset.variant) for claim in preset.claims}
+
+
+@cache
+def _built_in_document(name: str, scale: str) -> Document:
+    known = built_in() | built_in("cohorts")
+    if name not in known:
+        raise unknown("built-in preset or cohort", name, known)
+    return _resolved(tomllib.loads(known[name].read_text(encoding="utf-8")), scale)
+
+
+def _resolved(document: Document, scale: str) -> Document:
     scales = document.pop("scales", {})
     if not isinstance(scales, dict) or not all(isinstance(s, dict) for s in scales.values()):
         raise InputError("scales must hold tables; write [scales.quick] above its keys")
@@ -58,26 +113,25 @@ def load_preset(
         if name not in get_args(Scale):
             raise unknown("scale", name, get_args(Scale))
     document = merged(document, scales.get(scale, {}))
-    return parse_preset(apply_overrides(document, overrides or {}))
+    if isinstance(cohorts := document.get("cohorts"), dict):
+        document["cohorts"] = {name: _variation(each, scale) for name, each in cohorts.items()}
+    names = document.pop("extends", [])
+    names = names if isinstance(names, list) else [names]
+    return reduce(_extended, [*(_built_in_document(str(name), scale) for name in names), document])
 
 
-def variant(preset: Preset, scale: str) -> str | None:
-    """Whether the preset judges a paper's claims otherwise than the built-in one does."""
-    if not preset.claims:
-        return None
-    published = _published(scale)
-    modified = any(
-        published[claim.id] != (preset.recipe, preset.settings, claim.checks)
-        for claim in preset.claims
-        if claim.id in published
-    )
-    return "modified" if modified else None
+def _extended(base: Document, changes: Document) -> Document:
+    """Tables are merged and lists replaced, except that departures add up."""
+    document = merged(base, changes)
+    if isinstance(added := changes.get("departures"), list):
+        document["departures"] = list(dict.fromkeys(map(str, base["departures"] + added)))
+    return document
 
 
-@cache
-def _published(scale: str) -> dict[str, object]:
-    return {
-        claim.id: (preset.recipe, preset.settings, claim.checks)
-        for preset in (load_preset(name, scale) for name in built_in())
-        for claim in preset.claims
-    }
+def _variation(cohort: Any, scale: str) -> Any:
+    """A cohort that extends another takes its whole recipe, and so shares its networks."""
+    if not isinstance(cohort, dict) or "extends" not in cohort:
+        return cohort
+    base = _built_in_document(str(cohort.pop("extends")), scale)
+    recipe = validate(Recipe, base["recipe"]).model_dump(mode="json", exclude_none=True)
+    return merged({"recipe": recipe}, cohort)

@@ -3,11 +3,11 @@
 import json
 import tomllib
 from collections.abc import Iterable, Mapping
-from functools import reduce
 from typing import Any
 
 from labtui_engine.errors import InputError, unknown
 from labtui_engine.spec.base import fields
+from labtui_engine.spec.documents import flattened, merged, nested
 from labtui_engine.spec.preset import schema
 
 
@@ -48,34 +48,27 @@ def editable(document: dict[str, Any]) -> dict[str, str]:
 def apply_overrides(document: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     keys = editable(document)
     for key, value in overrides.items():
-        full_key = _complete(key, keys)
+        is_cohorts = key.startswith("cohorts.") and is_key(key, document)
+        full_key = key if is_cohorts else _complete(key, keys)
         if isinstance(flattened(document).get(full_key), list | tuple):
             value = value if isinstance(value, list | tuple) else [value]
-        nested = reduce(lambda inner, part: {part: inner}, reversed(full_key.split(".")), value)
-        document = merged(document, nested)
+        document = merged(document, nested(full_key, value))
     return document
 
 
-def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    return base | {
-        key: merged(base[key], value)
-        if isinstance(value, dict) and isinstance(base.get(key), dict)
-        else value
-        for key, value in changes.items()
-    }
+def is_key(key: str, document: dict[str, Any]) -> bool:
+    if key.startswith("cohorts."):
+        return key.split(".")[1] in document.get("cohorts", {})
+    return bool(_ending_in(key, editable(document)))
 
 
-def flattened(document: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in document.items():
-        name = prefix + key
-        flat |= flattened(value, f"{name}.") if isinstance(value, dict) else {name: value}
-    return flat
+def _ending_in(key: str, keys: Iterable[str]) -> list[str]:
+    return [each for each in keys if f".{each}".endswith(f".{key}")]
 
 
 def _complete(key: str, keys: Iterable[str]) -> str:
     """The one key that ends in `key`."""
-    matches = [each for each in keys if f".{each}".endswith(f".{key}")]
+    matches = _ending_in(key, keys)
     if len(matches) > 1:
         raise InputError(f"{key!r} could be {' or '.join(matches)}; say which")
     if not matches:

@@ -1,17 +1,55 @@
 """A preset at one scale: what to train, how to test it, and what the paper claims."""
 
-from typing import Any, Literal, Self
+import math
+from functools import cache
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, model_validator
 
 from labtui_engine.errors import InputError, unknown
+from labtui_engine.spec import webb
 from labtui_engine.spec.base import Spec, validate
 from labtui_engine.spec.claims import Claim
+from labtui_engine.spec.documents import merged
 from labtui_engine.spec.recipe import Recipe
 from labtui_engine.spec.settings import AtlasSettings, LesionSettings, Settings
 
 Scale = Literal["quick", "paper"]
 MOST_TRIALS = 50_000_000
+PROTOCOLS: dict[str, type[Settings]] = {
+    "lesion": LesionSettings,
+    "atlas": AtlasSettings,
+    "webb.bias": webb.BiasSettings,
+    "webb.decoding": webb.DecodingSettings,
+    "webb.dissociation": webb.DissociationSettings,
+    "webb.early_noise": webb.EarlyNoiseSettings,
+    "webb.evidence_space": webb.EvidenceSpaceSettings,
+    "webb.geometry": webb.GeometrySettings,
+    "webb.late_noise": webb.LateNoiseSettings,
+    "webb.latent": webb.LatentSettings,
+    "webb.partial_loss": webb.PartialLossSettings,
+    "webb.regimes": webb.RegimeSettings,
+    "webb.units": webb.UnitSettings,
+}
+Name = Annotated[str, Field(pattern=r"^[\w-]+$")]
+
+
+class Variation(Spec):
+    """A further cohort, by how it differs from the first."""
+
+    share: float = Field(1, gt=0, le=1)
+    """Its size, as a share of `networks`."""
+    recipe: dict[str, Any] = {}
+    settings: dict[str, Any] = {}
+
+
+class Arm(NamedTuple):
+    """One of a preset's cohorts, and how it is tested."""
+
+    name: str
+    recipe: Recipe
+    settings: Settings
+    networks: int
 
 
 class Preset(Spec):
@@ -20,28 +58,52 @@ class Preset(Spec):
     citation: str = ""
     departures: tuple[str, ...] = ()
     """Where the preset follows something other than the paper's text, and why."""
+    variant: str | None = None
+    """A word for a version that is no replication, such as a much smaller model."""
     protocol: str
     """The module of `labtui_engine.studies` that tests the cohort."""
     networks: int = Field(ge=1, le=10_000)
     """Networks in the cohort."""
+    cohort: Name = "standard"
+    """What tables call it."""
     recipe: Recipe
     settings: Settings
+    cohorts: dict[Name, Variation] = Field({}, max_length=20)
+    published: dict[str, float] = {}
+    """The paper's values of quantities, to show beside ours."""
     claims: tuple[Claim, ...] = ()
+
+    def arms(self) -> list[Arm]:
+        arms = [Arm(self.cohort, self.recipe, self.settings, self.networks)]
+        for name, variation in self.cohorts.items():
+            try:
+                recipe = validate(Recipe, merged(self.recipe.model_dump(), variation.recipe))
+                settings = merged(self.settings.model_dump(), variation.settings)
+                # Two at least, where the first has two, since one network gives no interval.
+                size = max(math.ceil(self.networks * variation.share - 1e-9), min(self.networks, 2))
+                arms.append(Arm(name, recipe, validate(type(self.settings), settings), size))
+            except InputError as error:
+                raise InputError(f"cohort {name}: {error}") from None
+        return arms
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        sites = self.recipe.model.sites
-        for condition in self.settings.conditions():
-            for lesion in condition:
-                if lesion.site not in sites:
-                    raise InputError(
-                        f"no site {lesion.site!r} in this model; choose from {', '.join(sites)}"
-                    )
-        for claim in self.claims:
-            for check in claim.checks:
-                if check.quantity not in self.settings.quantities:
-                    raise unknown("quantity", check.quantity, self.settings.quantities)
-        if (trials := self.networks * self.settings.stored_trials()) > MOST_TRIALS:
+        if self.cohort in self.cohorts:
+            raise InputError(f"two cohorts are called {self.cohort}; rename one")
+        arms = self.arms()
+        self.settings.check_cohorts([arm.recipe for arm in arms[1:]])
+        for arm in arms:
+            _check_testable(arm)
+
+        further = self.settings.cohort_quantities or ()
+        known = [*self.settings.quantities, *(f"{c}.{q}" for c in self.cohorts for q in further)]
+        checked = [check.quantity for c in self.claims for check in (*c.checks, *c.given)]
+        for quantity in [*checked, *self.published]:
+            if quantity not in known:
+                raise unknown("quantity", quantity, known)
+
+        trials = sum(arm.networks * arm.settings.stored_trials(arm.networks) for arm in arms)
+        if trials > MOST_TRIALS:
             raise InputError(
                 f"{trials:,} trials is past the limit of {MOST_TRIALS:,} for one run; "
                 "use fewer networks, lesions or trials"
@@ -49,15 +111,18 @@ class Preset(Spec):
         return self
 
 
-class LesionPreset(Preset):
-    settings: LesionSettings
-
-
-class AtlasPreset(Preset):
-    settings: AtlasSettings
-
-
-PROTOCOLS: dict[str, type[Preset]] = {"lesion": LesionPreset, "atlas": AtlasPreset}
+def _check_testable(arm: Arm) -> None:
+    _, recipe, settings, _ = arm
+    if recipe.training.objective not in settings.objectives:
+        raise InputError(f"this protocol needs the objective {' or '.join(settings.objectives)}")
+    if settings.needs_pair() and recipe.stimuli.classes != "pair":
+        raise InputError("this protocol needs two classes; set classes=pair")
+    sites = recipe.model.sites
+    for lesion in (lesion for condition in settings.conditions() for lesion in condition):
+        if lesion.site not in sites:
+            raise InputError(
+                f"no site {lesion.site!r} in this model; choose from {', '.join(sites)}"
+            )
 
 
 def schema(document: dict[str, Any]) -> type[Preset]:
@@ -65,7 +130,12 @@ def schema(document: dict[str, Any]) -> type[Preset]:
     protocol = str(document.get("protocol", ""))
     if protocol not in PROTOCOLS:
         raise unknown("protocol", protocol, PROTOCOLS)
-    return PROTOCOLS[protocol]
+    return _with_settings(protocol)
+
+
+@cache
+def _with_settings(protocol: str) -> type[Preset]:
+    return create_model("Preset", __base__=Preset, settings=(PROTOCOLS[protocol], ...))
 
 
 def parse_preset(document: dict[str, Any]) -> Preset:

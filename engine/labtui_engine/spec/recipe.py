@@ -4,15 +4,18 @@ Cohorts are stored under a hash of the fields that differ from their defaults,
 so a new field needs a default, and a default never changes.
 """
 
-from typing import Annotated, ClassVar, Literal
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from labtui_engine.errors import unknown
 from labtui_engine.spec.base import Spec
 
 Contrast = Annotated[float, Field(ge=0, le=1)]
 NoiseSD = Annotated[float, Field(ge=0, le=100)]
-DataName = Literal["mnist", "mnist-5k"]
+Objective = Literal["confidence", "reward", "reconstruction"]
+DATA_SETS = ("mnist", "mnist-5k", "gabor", "cifar10")
 
 
 def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
@@ -21,40 +24,87 @@ def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
     return bounds
 
 
-class Stimuli(Spec):
-    """Two classes of digit, a pair drawn anew for each network."""
+Contrasts = Annotated[tuple[Contrast, Contrast], AfterValidator(_ordered)]
+NoiseSDs = Annotated[tuple[NoiseSD, NoiseSD], AfterValidator(_ordered)]
 
-    data: DataName
-    """mnist: all 70,000 digits. mnist-5k: the 5,000 that install with labtui."""
-    contrast: Annotated[tuple[Contrast, Contrast], AfterValidator(_ordered)]
+
+class Stimuli(Spec):
+    data: str
+    """mnist, mnist-5k (installed with labtui), gabor, cifar10, or a path to folders of images."""
+    contrast: Contrasts
     """Range of the contrast in training, drawn for each image."""
-    noise: Annotated[tuple[NoiseSD, NoiseSD], AfterValidator(_ordered)]
+    noise: NoiseSDs
     """Range of the SD of the pixel noise in training, drawn for each image."""
+    noise_ratio: float | None = Field(None, gt=0, le=100)
+    """In place of that range, the noise is this multiple of the contrast."""
+    classes: Literal["pair", "all"] = "pair"
+    """Learn a pair of the classes, or all of them."""
+    pair: tuple[Annotated[int, Field(ge=0)], Annotated[int, Field(ge=0)]] | None = None
+    """S1 and S2, counted from 0. Otherwise each network draws its own."""
+    augment: bool = False
+    """Shift training images by up to 4 pixels, and mirror half of them."""
+
+    @field_validator("data")
+    @classmethod
+    def _name_or_path(cls, data: str) -> str:
+        if data in DATA_SETS:
+            return data
+        if "/" not in data and not (data and Path(data).exists()):
+            raise unknown("data set or folder", data, DATA_SETS)
+        return str(Path(data).expanduser().absolute())
+
+    @field_validator("pair")
+    @classmethod
+    def _distinct(cls, pair: tuple[int, int] | None) -> tuple[int, int] | None:
+        if pair and pair[0] == pair[1]:
+            raise ValueError(f"{list(pair)} is one class twice; give two")
+        return pair
 
 
 class Model(Spec):
-    sites: ClassVar[tuple[str, ...]] = ("conv1", "conv2", "conv3", "fc1", "fc2", "z")
-
-    kind: Literal["small-encoder"]
-    """Three convolutions and three linear layers, with a decision and a confidence head."""
+    kind: Literal["small-encoder", "resnet"]
+    """small-encoder: three convolutions and three linear layers. resnet: three stacks."""
     channels: int = Field(32, ge=1, le=512)
-    """Channels in each convolution."""
+    """Channels in each convolution; in a ResNet, in the first stack."""
     latent: int = Field(100, ge=1, le=4096)
     """Units in z, the layer that the heads read."""
+    blocks: int = Field(9, ge=1, le=50)
+    """Residual blocks in each stack of a ResNet."""
+
+    @property
+    def sites(self) -> tuple[str, ...]:
+        if self.kind == "resnet":
+            return ("conv1", "stack1", "stack2", "stack3", "z")
+        return ("conv1", "conv2", "conv3", "fc1", "fc2", "z")
 
 
 class Training(Spec):
-    objective: Literal["confidence"]
-    """Cross-entropy of the decision, plus that of confidence against being right."""
+    objective: Objective
+    """confidence: decide, and predict being right. reward: or opt out. reconstruction: a VAE."""
     epochs: int = Field(ge=0, le=1000)
     """Passes over the training images; 0 leaves the networks untrained."""
     batch_size: int = Field(ge=2, le=512)
     """Images in a step."""
     learning_rate: float = Field(gt=0, le=1)
-    """Adam's learning rate."""
+    """With sgd it falls tenfold at half, and again at three quarters, of the training."""
+    optimiser: Literal["adam", "sgd"] = "adam"
+    """sgd has a momentum of 0.9."""
+    weight_decay: float = Field(0, ge=0, le=1)
+    """The L2 penalty on every weight."""
 
 
 class Recipe(Spec):
     stimuli: Stimuli
     model: Model
     training: Training
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        objective = self.training.objective
+        if objective != "confidence" and self.stimuli.classes == "all":
+            raise ValueError(f"the objective {objective} needs two classes; set classes=pair")
+        if objective == "reconstruction" and self.model != self.model.model_copy(
+            update={"kind": "small-encoder", "latent": 2}
+        ):
+            raise ValueError("the ideal observer reads a plane; set kind=small-encoder, latent=2")
+        return self

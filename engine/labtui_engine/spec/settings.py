@@ -1,33 +1,51 @@
 """What each protocol can be told. Settings act at test time, so they never retrain a cohort."""
 
 from itertools import product
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
+from labtui_engine.errors import InputError
 from labtui_engine.spec.base import Spec
 from labtui_engine.spec.lesion import SEVERITIES, Condition, Lesion, label, parse_condition
-from labtui_engine.spec.recipe import Contrast, NoiseSD
+from labtui_engine.spec.recipe import Contrast, NoiseSD, Objective, Recipe
 
 Cut = Literal["median", "own"]
 FEWEST_TRIALS = 20
 
 
+def dotted(*parts: str) -> tuple[str, ...]:
+    """Every name with one word of each part."""
+    return tuple(map(".".join, product(*map(str.split, parts))))
+
+
 class Settings(Spec):
     quantities: ClassVar[tuple[str, ...]] = ()
-    """The per-network quantities that the protocol offers to claims."""
+    """What the protocol measures for claims."""
+    cohort_quantities: ClassVar[tuple[str, ...] | None] = None
+    """The same for each further cohort, after its name. None if it tests only one."""
+    objectives: ClassVar[tuple[Objective, ...]] = get_args(Objective)
+    """The networks that it can test."""
+
+    def needs_pair(self) -> bool:
+        """Whether the networks must have learned just two classes."""
+        return True
+
+    def check_cohorts(self, further: list[Recipe]) -> None:
+        if further and self.cohort_quantities is None:
+            raise InputError("this protocol tests one cohort; remove the table of cohorts")
 
     def conditions(self) -> list[Condition]:
         """The lesions that the settings name."""
         return []
 
-    def stored_trials(self) -> int:
-        """Rows that each network adds to the run's trials."""
+    def stored_trials(self, networks: int) -> int:
+        """Rows that each of so many networks adds to the run's trials."""
         return 0
 
-    def passes(self) -> int:
-        """About how many images go through each network."""
-        return self.stored_trials()
+    def passes(self, networks: int) -> int:
+        """About how many images go through each of them."""
+        return self.stored_trials(networks)
 
 
 class Probe(Settings):
@@ -40,11 +58,13 @@ class Probe(Settings):
     ratings: int = Field(4, ge=2, le=20)
     """Confidence is cut at quantiles into this many ratings."""
 
+    def needs_pair(self) -> bool:
+        return False
+
 
 class LesionSettings(Probe):
     measures: ClassVar = ("d_prime", "meta_d", "m_ratio", "confidence", "roc_area")
-    comparisons: ClassVar = ("intact", "lesioned", "change", "retained")
-    quantities: ClassVar = tuple(map(".".join, product(comparisons, measures)))
+    quantities: ClassVar = dotted("intact lesioned change retained", " ".join(measures))
 
     lesions: tuple[str, ...] = Field(min_length=1, max_length=200)
     """Conditions to set beside the intact network. Claims are about the first."""
@@ -67,10 +87,15 @@ class LesionSettings(Probe):
             raise ValueError(f"{self.trials} trials is too few for the contrasts; use {fewest}")
         return self
 
+    @property
+    def claimed(self) -> str:
+        """The lesion that claims are about."""
+        return self.lesions[0]
+
     def conditions(self) -> list[Condition]:
         return [parse_condition(text) for text in self.lesions]
 
-    def stored_trials(self) -> int:
+    def stored_trials(self, networks: int) -> int:
         return self.trials * (len(self.lesions) + 1)
 
 
@@ -96,5 +121,5 @@ class AtlasSettings(Probe):
             for site in sites
         ]
 
-    def passes(self) -> int:
+    def passes(self, networks: int) -> int:
         return self.trials * 25  # lesions late in the network cost little

@@ -12,27 +12,27 @@ from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.probe import respond
 from labtui_engine.results import Chart, HeatMap, TableView, View
 from labtui_engine.spec.lesion import Condition
-from labtui_engine.spec.preset import AtlasPreset
 from labtui_engine.spec.settings import AtlasSettings
 from labtui_engine.studies.calibration import calibrate
+from labtui_engine.studies.lesion import reading_notes
 from labtui_engine.studies.protocol import Findings, Lab
 from labtui_engine.studies.trials import LABELS, trials_table
 
 MAPPED = {"d_prime": "d'", "meta_d": "meta-d'", "confidence": "confidence"}
 
 
-def study(lab: Lab, preset: AtlasPreset) -> Findings:
-    settings = preset.settings
-    lesions = settings.grid(preset.recipe.model.sites)
+def study(lab: Lab[AtlasSettings]) -> Findings:
+    settings = lab.settings
+    lesions = settings.grid(lab.recipe.model.sites)
 
     def test(settings: AtlasSettings, conditions: list[Condition], stream: str) -> pd.DataFrame:
         return pd.concat(lab.test(partial(_test, settings, conditions, stream)), ignore_index=True)
 
-    def intact_d_prime(clarity: float) -> float:
-        return float(test(_at(preset.settings, clarity), [], "calibration")["d_prime"].mean())
+    def intact_d_prime(clarity: float) -> "pd.Series[float]":
+        return test(_at(lab.settings, clarity), [], "calibration")["d_prime"]
 
     if settings.intact is not None:
-        settings = _at(settings, calibrate(intact_d_prime, settings.intact, (0, 2), "d'"))
+        settings = _at(settings, calibrate(intact_d_prime, settings.intact, (0, 2), "d'").value)
     networks = test(settings, [(lesion,) for lesion in lesions], f"contrast {settings.contrast}")
 
     intact = networks[networks["lesion"].isna()].set_index("network")
@@ -52,7 +52,8 @@ def study(lab: Lab, preset: AtlasPreset) -> Findings:
         notes=[
             f"Contrast {settings.contrast:g}, noise {settings.noise:g}, {settings.cut} cut. "
             f"Intact: d' {before['d_prime']:.2f}, meta-d' {before['meta_d']:.2f}, "
-            f"confidence {before['confidence']:.2f}."
+            f"confidence {before['confidence']:.2f}.",
+            *reading_notes(lab.recipe),
         ],
     )
     if settings.like is not None:

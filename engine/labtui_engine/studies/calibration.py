@@ -1,30 +1,77 @@
 """Finding the stimulus at which a cohort performs at a given level."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from labtui_engine.errors import InputError
+from labtui_engine.measures.statistics import Estimate, mean
+from labtui_engine.probing.observer import Observer
+from labtui_engine.probing.recording import Recording, record
+from labtui_engine.stimuli.source import Display
+from labtui_engine.studies.protocol import Lab
+
+Score = Callable[[Observer, Recording], float]
 
 
 def calibrate(
-    performance: Callable[[float], float],
+    performance: Callable[[float], ArrayLike],
     target: float,
     bounds: tuple[float, float],
     measure: str,
-) -> float:
-    """A root search on the cohort's mean.
+) -> Estimate:
+    """A root search on the mean of `performance`, which gives a value for each network.
 
-    `performance` should reuse its random draws, which makes it a smooth function.
-    Test on fresh draws afterwards, or the match holds by construction.
+    It should reuse its random draws, which makes it a smooth function. Test on fresh draws
+    afterwards, or the match holds by construction. The interval is that of the cohort's mean,
+    read through the curve that the search traced.
     """
     from scipy.optimize import brentq
 
-    performance = cache(performance)
-    least, most = sorted(map(performance, bounds))
+    traced: dict[float, Estimate] = {}
+
+    def miss(value: float) -> float:
+        if value not in traced:
+            traced[value] = mean(np.atleast_1d(performance(value)))
+        return traced[value].value - target
+
+    least, most = sorted(target + miss(end) for end in bounds)
     if not least <= target <= most:
         raise InputError(
             f"{measure} {target:g} is out of reach: the stimuli give {least:.2f} to {most:.2f}; "
             "aim inside that range"
         )
-    tolerance = (bounds[1] - bounds[0]) / 500
-    return float(brentq(lambda value: performance(value) - target, *bounds, xtol=tolerance))
+    root = float(brentq(miss, *bounds, xtol=(bounds[1] - bounds[0]) / 500))
+    levels, values = zip(
+        *sorted((each.value, value) for value, each in traced.items()), strict=True
+    )
+    at_root = traced[root]
+    low, high = np.sort(np.interp([at_root.low, at_root.high], levels, values))
+    return Estimate(root, float(low), float(high), at_root.freedom)
+
+
+def calibrate_display(
+    lab: Lab[Any],
+    display: Display,
+    field: str,
+    score: Score,
+    target: float,
+    measure: str,
+    highest: float = 1.0,
+) -> Estimate:
+    """The value of one of the display's fields, from 0 up, at which the cohort meets `target`."""
+    trials = lab.settings.trials_each(lab.networks)
+
+    def performance(value: Any) -> list[float]:
+        return lab.test(
+            partial(_score, display._replace(**{field: value}), trials, score), "calibrating"
+        )
+
+    return calibrate(performance, target, (0.0, highest), measure)
+
+
+def _score(display: Display, trials: int, score: Score, observer: Observer) -> float:
+    return score(observer, record(observer, display, trials, "calibration"))

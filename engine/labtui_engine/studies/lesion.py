@@ -7,14 +7,22 @@ import pandas as pd
 
 from labtui_engine.measures import networks as measures
 from labtui_engine.measures.flags import legend
-from labtui_engine.measures.groups import group_estimate, paired_difference, resampled, summarise
+from labtui_engine.measures.groups import (
+    group_estimate,
+    means,
+    paired_difference,
+    resampled,
+    summarise,
+)
 from labtui_engine.measures.histograms import histogram, probability_bins
 from labtui_engine.measures.statistics import Estimate
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.probe import Responses, probe
-from labtui_engine.results import Chart, Facts, Histogram, Images, TableView, View
-from labtui_engine.spec.preset import LesionPreset
+from labtui_engine.results import Chart, Facts, Histogram, TableView, View
+from labtui_engine.spec.recipe import Recipe
 from labtui_engine.spec.settings import LesionSettings
+from labtui_engine.stimuli.source import Display
+from labtui_engine.studies.pictures import examples
 from labtui_engine.studies.protocol import Findings, Lab
 from labtui_engine.studies.trials import LABELS, trials_table
 
@@ -22,13 +30,27 @@ CUTS = {"median": "median cut", "own": "network's own cut"}
 RANKS = 5
 
 
-def study(lab: Lab, preset: LesionPreset) -> Findings:
-    responses, pictures = zip(*lab.test(partial(_test, settings=preset.settings)), strict=True)
-    findings = analyse(dict(enumerate(responses)), preset.settings)
-    findings.views.append(
-        Images(name="Stimuli", title="Stimuli", pictures=pictures[0], detail=True)
-    )
+def study(lab: Lab[LesionSettings]) -> Findings:
+    settings, contrast = lab.settings, lab.settings.contrasts[-1]
+    findings = analyse(dict(enumerate(lab.test(partial(respond, settings=settings)))), settings)
+    shown = {
+        f"contrast {contrast:g}, noise {n:g}": Display(contrast, n) for n in (0, settings.noise)
+    }
+    findings.views.append(examples(lab, shown))
+    findings.notes += reading_notes(lab.recipe)
     return findings
+
+
+def reading_notes(recipe: Recipe) -> list[str]:
+    """How a network that is no two-class classifier gives a decision and a confidence."""
+    notes = {
+        "Each network is tested on a pair of its classes.": recipe.stimuli.classes == "all",
+        "Confidence is the chance of not opting out.": recipe.training.objective == "reward",
+        "The answers are those of the intact latent space's ideal observer.": (
+            recipe.training.objective == "reconstruction"
+        ),
+    }
+    return [note for note, applies in notes.items() if applies]
 
 
 def respond(observer: Observer, settings: LesionSettings) -> Responses:
@@ -58,21 +80,30 @@ def analyse(responses: dict[int, Responses], settings: LesionSettings) -> Findin
             "confidence_ranked": ranked,
         },
         views=_views(CUTS[settings.cut], flagged=bool(networks["n_flagged"].any())),
-        quantities=_quantities(averaged, settings.lesions[0]),
+        quantities=_quantities(averaged, settings.claimed),
         trials=trials,
     )
 
 
-def _test(observer: Observer, settings: LesionSettings) -> tuple[Responses, dict[str, list[str]]]:
-    """The network's responses and, from the first network, examples of what it sees."""
-    pictures = {}
-    contrast = settings.contrasts[-1]
-    for noise in dict.fromkeys([0.0, settings.noise] if observer.index == 0 else []):
-        images, _ = next(observer.source.test_batches(contrast, noise, 2, 2, "examples"))
-        for name, image in zip(("S1", "S2"), images.add(1).mul(127.5).byte().cpu(), strict=True):
-            caption = f"{name}, contrast {contrast:g}, noise {noise:g}"
-            pictures[caption] = [row.tobytes().hex() for row in image[0].numpy()]
-    return respond(observer, settings), pictures
+def in_brief(views: list[View], kept: str) -> list[View]:
+    """For a study with a figure of its own: all but one of these views become details."""
+    return [view.model_copy(update={"detail": view.name != kept}) for view in views]
+
+
+def by_severity(findings: Findings, name: str) -> Chart:
+    """Adds the table of d' and meta-d' for each lesion, and returns its chart."""
+    networks = measures.average(findings.tables["networks"], ["lesion"])
+    both = networks.melt(["lesion"], ["d_prime", "meta_d"], "measure", "sensitivity")
+    findings.tables["severity"] = means(both, ["lesion", "measure"], ["sensitivity"])
+    return Chart(
+        kind="bars",
+        name=name,
+        title="d' and meta-d' after each lesion",
+        table="severity",
+        x="lesion",
+        y="sensitivity",
+        series=["measure"],
+    )
 
 
 def _quantities(averaged: pd.DataFrame, lesion: str) -> dict[str, Estimate]:

@@ -1,26 +1,43 @@
 """What a protocol is given, and what it returns."""
 
 import json
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
 
+import numpy as np
 import pandas as pd
 
 from labtui_engine.measures.statistics import Estimate
 from labtui_engine.results import Row, View
-from labtui_engine.spec.preset import Preset
+from labtui_engine.seeds import derive
+from labtui_engine.spec.preset import Arm, Preset
+from labtui_engine.spec.settings import Settings
 
 if TYPE_CHECKING:
     from labtui_engine.probing.observer import Observer
 
 T = TypeVar("T")
+S_co = TypeVar("S_co", bound=Settings, covariant=True)
 
 
-class Lab(Protocol):
-    def test(self, task: "Callable[[Observer], T]") -> list[T]:
-        """What `task` gives for each network of the cohort. It may run in other processes."""
+class Lab(ABC, Generic[S_co]):
+    """A trained cohort, and the settings to test it with."""
+
+    def __init__(self, arm: Arm, seed: int) -> None:
+        self.name, self.recipe, self.networks = arm.name, arm.recipe, arm.networks
+        self.settings, self._seed = cast(S_co, arm.settings), seed
+        self.others: Sequence[Self] = ()
+        """The preset's further cohorts."""
+
+    @abstractmethod
+    def test(self, task: "Callable[[Observer], T]", stage: str = "testing") -> list[T]:
+        """What `task` gives for each network. It may run in other processes."""
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        return np.random.default_rng(derive(self._seed, purpose))
 
 
 @dataclass
@@ -40,7 +57,7 @@ class Findings:
         }
 
 
-def find_protocol(preset: Preset) -> Callable[[Lab, Preset], Findings]:
+def find_protocol(preset: Preset) -> Callable[[Lab[Any]], Findings]:
     module = import_module(f"labtui_engine.studies.{preset.protocol}")
-    study: Callable[[Lab, Preset], Findings] = module.study
+    study: Callable[[Lab[Any]], Findings] = module.study
     return study

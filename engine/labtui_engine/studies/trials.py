@@ -1,6 +1,6 @@
 """From a cohort's responses to the common table of trials."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from labtui_engine.measures.networks import decide
 from labtui_engine.probing.probe import Responses
+from labtui_engine.probing.recording import Recording
 from labtui_engine.spec.lesion import Condition, label
 
 LABELS = ["lesion", "site", "contrast"]
@@ -43,3 +44,15 @@ def trials_table(
     trials["decision"] = decide(trials, cut).astype(np.int8)
     trials["confidence"] = expit(trials["confidence_logit"])
     return trials
+
+
+def recorded_trials(recording: Recording, observer: int, condition: str) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"observer": np.int32(observer), "condition": condition}
+        | {name: getattr(recording, name) for name in recording._fields if name != "z"}
+        | {"confidence": expit(recording.confidence_logit)}
+    ).astype({"condition": "category"})
+
+
+def joined(trials: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(trials, ignore_index=True).astype({"condition": "category"})

@@ -19,10 +19,14 @@ def judge(
         _check(
             check,
             quantities[check.quantity],
-            judged=scale == "paper" or bool(check.direction) or not (directed or check.paper_scale),
+            judged=scale == "paper"
+            or bool(check.direction)
+            or check.any_scale
+            or not (directed or check.paper_scale),
         )
         for check in claim.checks
     ]
+    given = [_check(check, quantities[check.quantity], judged=True) for check in claim.given]
     judged = [check for check in checks if check.judged]
     verdict: Verdict = "not run"
     reason: str | None = "needs paper scale"
@@ -30,15 +34,32 @@ def judge(
         worst = min(judged, key=lambda check: _WORST_FIRST.index(check.verdict))
         verdict = worst.verdict
         reason = None if verdict == "replicated" else _shortfall(worst)
+        if unmet := [check for check in given if check.verdict != "replicated"]:
+            verdict, reason = (
+                "inconclusive",
+                f"{unmet[0].quantity} should first be {unmet[0].criterion}",
+            )
     headline = (judged or checks)[0]
     return ClaimResult(
-        **claim.model_dump(exclude={"checks"}),
+        **claim.model_dump(exclude={"checks", "given"}),
         verdict=verdict,
         observed=headline.observed,
         interval=headline.interval,
         variant=variant,
         reason=reason,
-        checks=checks,
+        checks=checks + given,
+    )
+
+
+def not_run(claim: Claim, reason: str, variant: str | None) -> ClaimResult:
+    return ClaimResult(
+        **claim.model_dump(exclude={"checks", "given"}),
+        verdict="not run",
+        observed=None,
+        interval=None,
+        variant=variant,
+        reason=reason,
+        checks=[],
     )
 
 
@@ -53,7 +74,10 @@ def _check(check: Check, estimate: Estimate, judged: bool) -> CheckResult:
     else:
         above = -math.inf if check.above is None else check.above
         below = math.inf if check.below is None else check.below
-        criterion = _band(check)
+        if check.standard_errors and math.isfinite(low):
+            reach = check.standard_errors * estimate.standard_error
+            above, below = min(above, -reach), max(below, reach)
+        criterion = _band(above, below)
         holds, fails = above <= value <= below, high < above or low > below
     return CheckResult(
         quantity=check.quantity,
@@ -65,12 +89,12 @@ def _check(check: Check, estimate: Estimate, judged: bool) -> CheckResult:
     )
 
 
-def _band(check: Check) -> str:
-    if check.above is None:
-        return f"at most {check.below:g}"
-    if check.below is None:
-        return f"at least {check.above:g}"
-    return f"{check.above:g} to {check.below:g}"
+def _band(above: float, below: float) -> str:
+    if math.isinf(above):
+        return f"at most {below:.4g}"
+    if math.isinf(below):
+        return f"at least {above:.4g}"
+    return f"{above:.4g} to {below:.4g}"
 
 
 def _shortfall(check: CheckResult) -> str:

@@ -16,8 +16,8 @@ from labtui_engine import paths
 from labtui_engine.arrays import Arrays, DamagedFileError, load_arrays, save_arrays
 from labtui_engine.files import write_text
 from labtui_engine.seeds import Seeds
-from labtui_engine.spec.recipe import Recipe
-from labtui_engine.stimuli.digits import checksum
+from labtui_engine.spec.recipe import DATA_SETS, Recipe
+from labtui_engine.stimuli.data import checksum
 
 TRAINING_VERSION = 1
 """Raise this with any change to the weights that a recipe and seed give."""
@@ -36,8 +36,11 @@ class Cohort:
 
     @property
     def identity(self) -> dict[str, Any]:
+        recipe = self.recipe.model_dump(mode="json", exclude_defaults=True)
+        if self.recipe.stimuli.data not in DATA_SETS:
+            recipe["stimuli"]["data"] = "images"  # known by their checksum, wherever they lie
         return {
-            "recipe": self.recipe.model_dump(mode="json", exclude_defaults=True),
+            "recipe": recipe,
             "seed": self.seed,
             "data": checksum(self.recipe.stimuli.data),
             "device": self.device,

@@ -10,12 +10,11 @@ import torch
 from torch import Tensor
 
 from labtui_engine.arrays import Arrays, DamagedFileError, load_arrays, save_arrays
-from labtui_engine.models.network import initial_network
-from labtui_engine.stimuli.source import DigitPair
+from labtui_engine.stimuli.source import Source
 from labtui_engine.training.cohort import Cohort
 from labtui_engine.training.graph import out_of_memory, replayed
 from labtui_engine.training.learner import Learner
-from labtui_engine.training.objective import ConfidenceObjective
+from labtui_engine.training.objective import Objective, initial_objective
 
 BLOCK = 25
 """Steps whose stimuli are drawn together, and that make one point of a curve."""
@@ -73,14 +72,9 @@ def _train_stack(
     cohort: Cohort, checkpoints: dict[int, Arrays], reporter: Reporter, dtype: torch.dtype
 ) -> Iterator[tuple[int, Arrays]]:
     recipe, device, networks = cohort.recipe, torch.device(cohort.device), list(checkpoints)
-    sources = [DigitPair(recipe, cohort.seeds(network), device) for network in networks]
-    objectives = [
-        ConfidenceObjective(initial_network(recipe.model, source.seeds.of("weights")))
-        for source in sources
-    ]
-    learner = Learner(
-        [objective.to(device, dtype) for objective in objectives], recipe.training.learning_rate
-    )
+    sources = [Source(recipe, cohort.seeds(network), device) for network in networks]
+    objectives = [initial_objective(recipe, source).to(device, dtype) for source in sources]
+    learner = Learner(objectives, recipe.training, [source.steps for source in sources])
     done = saved = int(checkpoints[networks[0]].get("steps", 0))
     for place, checkpoint in enumerate(checkpoints.values()):
         if checkpoint:
@@ -96,15 +90,14 @@ def _train_stack(
     last, started = max(source.steps for source in sources), time.monotonic()
     epoch = min(source.steps_per_epoch for source in sources)
     while done < last:
-        blocks = zip(*(s.training_block(done // BLOCK, BLOCK) for s in sources), strict=True)
-        images, classes = (torch.stack(block, dim=1).to(dtype) for block in blocks)
+        inputs = [part.to(dtype) for part in block_inputs(objectives[0], sources, done // BLOCK)]
         first, outputs = done, []
         for at in range(min(BLOCK, last - done)):
-            outputs.append(step(images[at], classes[at]))
+            outputs.append(step(*(part[at] for part in inputs)))
             done += 1
             yield from finished()
 
-        curves = _curves(outputs, classes)
+        curves = _curves(objectives[0], outputs, inputs[1])
         due = time.monotonic() - started > LONG_TRAINING and done + BLOCK - saved > epoch
         for place, (network, source) in enumerate(zip(networks, sources, strict=True)):
             if first < source.steps:
@@ -116,9 +109,15 @@ def _train_stack(
                 saved = done
 
 
-def _curves(outputs: list[tuple[Tensor, ...]], classes: Tensor) -> Arrays:
+def block_inputs(objective: Objective, sources: Sequence[Source], block: int) -> list[Tensor]:
+    """What the objective takes, with the axes (step, network, ...)."""
+    each = (objective.inputs(source.training_block(block, BLOCK)) for source in sources)
+    return [torch.stack(parts, dim=1) for parts in zip(*each, strict=True)]
+
+
+def _curves(objective: Objective, outputs: list[tuple[Tensor, ...]], targets: Tensor) -> Arrays:
     """Means over each batch, with the axes (step, network). The one wait for the device."""
     losses, logits = map(torch.stack, zip(*outputs, strict=True))
-    trials = ConfidenceObjective.curves(logits, classes[: len(logits)])
+    trials = objective.curves(logits, targets[: len(logits)])
     means = {"loss": losses} | {name: each.mean(-1) for name, each in trials.items()}
     return {name: each.cpu().numpy() for name, each in means.items()}

@@ -40,6 +40,13 @@ class LesionPicker(Widget, can_focus=True):
         lesions = self._kept | {(self._value("site"), self._value("kind")): self._value("severity")}
         return "+".join(f"{site}:{kind}={amount}" for (site, kind), amount in lesions.items())
 
+    def take(self, sites: tuple[str, ...]) -> None:
+        """Start over on a model with other sites."""
+        if sites != self._sites:
+            self._sites, self._chosen["site"] = sites, 0
+            self._kept.clear()
+            self.refresh()
+
     def _choices(self, row: str) -> tuple[str, ...]:
         if row == "severity":
             return SEVERITIES[self._value("kind")]

@@ -68,7 +68,9 @@ class ResultTabs(Vertical):
     def __init__(self, result: Result, **extra_tabs: Widget) -> None:
         super().__init__()
         self._result, self._extras = result, extra_tabs
-        self._tabs: dict[str, View | Widget | None] = {"Claims": None} if result.claims else {}
+        first = {view.name: view for view in result.views if view.name == "Scoreboard"}
+        self._tabs: dict[str, View | Widget | None] = {**first}
+        self._tabs |= {"Claims": None} if result.claims else {}
         self._tabs |= {view.name: view for view in result.views} | extra_tabs
         self._bar, self._rows, self._figure = TabBar(), Rows(), Figure()
         self._title, self._note = Static(), Static()
@@ -135,7 +137,10 @@ class ResultTabs(Vertical):
             headers[self._sorted_by] += " ↓" if self._descending else " ↑"
         self._rows.show(
             headers,
-            [cells(row, view.columns) for row in (rows[::-1] if self._descending else rows)],
+            [
+                cells(row, view.columns, view.digits)
+                for row in (rows[::-1] if self._descending else rows)
+            ],
             [is_numeric(rows, column) for column in view.columns],
         )
 

@@ -1,0 +1,67 @@
+"""From images to z. An encoder's children are its sites."""
+
+from collections import OrderedDict
+from typing import cast
+
+from torch import Tensor, nn
+
+from labtui_engine.models.block import Block
+from labtui_engine.spec.recipe import Model
+
+
+def small_encoder(model: Model, colours: int) -> nn.Sequential:
+    width = model.channels
+    return nn.Sequential(
+        OrderedDict(
+            conv1=Block(nn.Conv2d(colours, width, 3, stride=2, padding=1)),
+            conv2=Block(nn.Conv2d(width, width, 3, stride=2, padding=1)),
+            conv3=Block(nn.Conv2d(width, width, 3, stride=2, padding=1)),
+            fc1=Block(nn.Linear(width * 4 * 4, 256)),
+            fc2=Block(nn.Linear(256, 128)),
+            z=nn.Linear(128, model.latent),
+        )
+    )
+
+
+def resnet(model: Model, colours: int) -> nn.Sequential:
+    """A stack widens in its first block and, unlike He et al.'s, halves its maps in its last."""
+
+    def stack(inputs: int, outputs: int, stride: int) -> nn.Sequential:
+        strides = [1] * (model.blocks - 1) + [stride]
+        return nn.Sequential(
+            *(Residual(outputs if at else inputs, outputs, s) for at, s in enumerate(strides))
+        )
+
+    width = model.channels
+    return nn.Sequential(
+        OrderedDict(
+            conv1=_convolution(colours, width, 3, stride=1, slope=0),
+            stack1=stack(width, width, stride=2),
+            stack2=stack(width, 2 * width, stride=2),
+            stack3=stack(2 * width, model.latent, stride=1),
+            z=nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten()),
+        )
+    )
+
+
+class Residual(nn.Module):
+    def __init__(self, inputs: int, outputs: int, stride: int) -> None:
+        super().__init__()
+        self.first = _convolution(inputs, outputs, 3, stride, slope=0)
+        self.second = _convolution(outputs, outputs, 3, stride=1, slope=1)
+        reshapes = stride > 1 or inputs != outputs
+        self.shortcut = _convolution(inputs, outputs, 1, 1, slope=1) if reshapes else nn.Identity()
+        self._stride = stride
+
+    def forward(self, x: Tensor) -> Tensor:
+        # The same as a strided 1 x 1 convolution, whose CPU gradient crashes on few channels.
+        thinned = x[..., :: self._stride, :: self._stride]
+        summed: Tensor = self.second(self.first(x)) + self.shortcut(thinned)
+        return summed.relu_()
+
+
+def _convolution(inputs: int, outputs: int, size: int, stride: int, slope: float) -> Block:
+    layer = nn.Conv2d(inputs, outputs, size, stride, padding=size // 2)
+    nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
+    nn.init.zeros_(cast(Tensor, layer.bias))
+    return Block(layer, slope)

@@ -1,0 +1,116 @@
+"""Conducting every preset of a paper in turn, and gathering their verdicts."""
+
+import time
+import traceback
+from collections import Counter
+from typing import get_args
+
+from labtui_engine.errors import LabError, in_brief
+from labtui_engine.results import ClaimResult, Result, Row, TableView, Verdict, View
+from labtui_engine.runs.events import EventLog
+from labtui_engine.runs.folder import Run
+from labtui_engine.runs.provenance import write_provenance
+from labtui_engine.runs.study import conduct, stored_preset
+from labtui_engine.studies.verdicts import not_run
+
+VERDICTS = get_args(Verdict)
+
+
+def replicate(run: Run) -> None:
+    """A part that has finished is kept, so a resumed run goes on where it stopped."""
+    write_provenance(run)
+    parts = run.parts
+    for at, part in enumerate(parts, start=1):
+        if part.status.status != "finished":
+            events = EventLog(run.path / "events", f"{at}/{len(parts)} {part.path.name}")
+            _attempt(part, run, events)
+
+    claims = {part.path.name: _claims(part) for part in parts}
+    everything = [claim for each in claims.values() for claim in each]
+    results = [part.result for part in parts if part.status.status == "finished"]
+    tables = {
+        "scoreboard": [_row(name, claim) for name, each in claims.items() for claim in each],
+        "tally": _tally(everything),
+        "presets": [
+            {"preset": part.path.name, "networks": part.about.n_networks}
+            | {"seconds": part.status.seconds, "failed": part.status.error}
+            for part in parts
+        ],
+    }
+    result = Result(
+        **run.about.model_dump(include={"preset", "scale", "seed"}),
+        title="Scoreboard",
+        data=", ".join(dict.fromkeys(each.data for each in results if each.tables)),
+        device=", ".join(dict.fromkeys(each.device for each in results)),
+        notes=[f"`labtui report {run.id}/PRESET` shows a preset's tables and plots."],
+        tables=tables,
+        claims=everything,
+        views=_views(),
+    )
+    run.write("result.json", result)
+
+
+def _attempt(part: Run, whole: Run, events: EventLog) -> None:
+    # `resume` may have moved the run to another device.
+    place = whole.about.model_dump(include={"device", "workers"})
+    part.about = part.about.model_copy(update=place)
+    started = time.monotonic()
+    try:
+        conduct(part, events)
+    except OSError:
+        raise  # such as a full disk, which the next preset would meet too
+    except Exception as error:
+        if not isinstance(error, LabError):
+            traceback.print_exc()
+        events.note(f"{part.path.name} failed: {in_brief(error)}")
+        part.write_status("failed", error=in_brief(error))
+    else:
+        part.write_status("finished", seconds=round(time.monotonic() - started))
+
+
+def _claims(part: Run) -> list[ClaimResult]:
+    if (status := part.status).status == "finished":
+        return part.result.claims
+    reason = f"its preset failed: {status.error}"
+    return [not_run(claim, reason, part.about.variant) for claim in stored_preset(part).claims]
+
+
+def _row(preset: str, claim: ClaimResult) -> Row:
+    low, high = claim.interval or (None, None)
+    row = claim.model_dump(include={"figure", "verdict", "observed", "paper", "variant", "reason"})
+    quantity = next((c.quantity for c in claim.checks if c.observed == claim.observed), None)
+    ends = {"observed_low": low, "observed_high": high}
+    return {"claim": claim.id, "preset": preset, "quantity": quantity} | row | ends
+
+
+def _tally(claims: list[ClaimResult]) -> list[Row]:
+    counts = Counter((claim.variant, claim.verdict) for claim in claims)
+    return [
+        {"presets": variant or "as published"} | {name: counts[variant, name] for name in VERDICTS}
+        for variant in sorted({claim.variant for claim in claims}, key=lambda name: name or "")
+    ]
+
+
+def _views() -> list[View]:
+    return [
+        TableView(
+            name="Scoreboard",
+            title="Every claim, with its first check",
+            table="scoreboard",
+            columns=["claim", "verdict", "quantity", "observed"],
+            digits=3,
+        ),
+        TableView(
+            name="Tally",
+            title="Verdicts, with variants counted apart",
+            table="tally",
+            columns=["presets", *VERDICTS],
+        ),
+        TableView(
+            name="Presets",
+            title="Each preset, with the training that it was the first to need",
+            table="presets",
+            columns=["preset", "networks", "seconds", "failed"],
+            detail=True,
+        ),
+    ]

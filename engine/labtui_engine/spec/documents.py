@@ -1,0 +1,28 @@
+"""Presets as nested dictionaries, before they are validated."""
+
+from collections.abc import Mapping
+from functools import reduce
+from typing import Any
+
+
+def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        key: merged(base[key], value)
+        if isinstance(value, dict) and isinstance(base.get(key), dict)
+        else value
+        for key, value in changes.items()
+    }
+
+
+def flattened(document: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in document.items():
+        name = prefix + key
+        flat |= flattened(value, f"{name}.") if isinstance(value, dict) else {name: value}
+    return flat
+
+
+def nested(key: str, value: Any) -> dict[str, Any]:
+    """The document that holds only `value`, at a dotted key."""
+    *outer, last = key.split(".")
+    return reduce(lambda inner, part: {part: inner}, reversed(outer), {last: value})

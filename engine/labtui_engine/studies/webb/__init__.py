@@ -1,0 +1,1 @@
+"""The experiments of Webb et al. (2023)."""

@@ -1,0 +1,206 @@
+"""Type-1 against type-2 sensitivity, with S1 at one contrast and S2 at five (Figs. 3f, 4e, S2)."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labtui_engine.arrays import Array
+from labtui_engine.measures.groups import means
+from labtui_engine.measures.metad import MetaDFit, fit_meta_d
+from labtui_engine.measures.networks import fixed_counts, plain_d_prime
+from labtui_engine.measures.simulate import two_detector_counts
+from labtui_engine.measures.statistics import Estimate, bootstrap, mean
+from labtui_engine.probing.observer import Observer
+from labtui_engine.probing.recording import Recording, record
+from labtui_engine.results import Chart, TableView, View
+from labtui_engine.spec.webb import DissociationSettings
+from labtui_engine.stimuli.source import Display
+from labtui_engine.studies.calibration import calibrate_display
+from labtui_engine.studies.protocol import Findings, Lab
+from labtui_engine.studies.trials import joined, recorded_trials
+
+TYPE_2_NOISES = np.arange(21) / 10
+"""SDs on the confidence logit. The first is the noiseless model, and is not fitted."""
+RESPONSES = {"meta_d_s1": 'says "S1"', "meta_d_s2": 'says "S2"'}
+MEASURES = ["d_prime", "meta_d", *RESPONSES]
+_SIMULATED = (10, 10_000)  # observers, and trials for each
+
+
+def study(lab: Lab[DissociationSettings]) -> Findings:
+    settings = lab.settings
+    human = np.array([getattr(settings.human, name) for name in MEASURES]).T
+    displays, contrasts = match_d_primes(lab, settings.human.d_prime, settings.noise)
+    task = partial(_test, displays, settings.trials_each(lab.networks))
+    counts, trials = zip(*lab.test(task), strict=True)
+    fit = fit_meta_d(counts)
+    measured = _measures(fit)  # network, type-2 noise, condition, measure
+
+    def errors(cohort: Array) -> Array:
+        """Root mean square distance from the people, for each noise above 0."""
+        rms = np.sqrt(np.square(cohort - human)[..., 1:, :, 1:].mean((-2, -1)))
+        return np.asarray(np.nan_to_num(rms, nan=np.inf))
+
+    noise = bootstrap(lambda cohort: TYPE_2_NOISES[1 + errors(cohort).argmin(-1)], measured)
+    levels = {"fitted": int(np.searchsorted(TYPE_2_NOISES, noise.value)), "noiseless": 0}
+    theory = _detection_theory(lab)
+    quantities = {
+        "fitted.noise": noise,
+        "fitted.rms_error": bootstrap(lambda cohort: errors(cohort).min(-1), measured),
+        "largest_miss.d_prime": _largest(measured[:, 0, :, 0] - human[:, 0]),
+        "largest_miss.detection_theory": _largest(theory[..., 2:] - theory[..., :1]),
+    }
+    quantities |= {f"contrast.{at}": found for at, found in enumerate(contrasts, start=1)}
+    for name, level in levels.items():
+        quantities |= {f"{name}.{key}": v for key, v in _crossover(measured[:, level]).items()}
+
+    networks = pd.concat(
+        _rows(name, measured[:, level]).assign(n=1, n_flagged=fit.flagged[:, level].ravel() * 1)
+        for name, level in levels.items()
+    )
+    everyone = pd.concat([networks, _rows("human", human[None]), _rows(settings.rule, theory)])
+    summary = means(everyone, ["observer", "condition"], MEASURES)
+    is_model = summary["observer"].isin(levels)
+    summary.loc[is_model, "contrast"] = [found.value for found in contrasts] * len(levels)
+    curves = {
+        f"{name}_curves": _curves(summary[summary["observer"].isin(who)])
+        for name, who in (("fitted", ["fitted", "human"]), ("noiseless", ["noiseless", "human"]))
+    }
+    return Findings(
+        tables={"summary": summary, "networks": networks, **curves},
+        views=_views(noise.value),
+        quantities=quantities,
+        trials=joined(trials),
+    )
+
+
+def match_d_primes(
+    lab: Lab[Any], targets: Sequence[float], noise: float
+) -> tuple[list[Display], list[Estimate]]:
+    """Both classes share a contrast in the middle condition. S1 keeps it in the others."""
+    middle = len(targets) // 2
+    search = partial(
+        calibrate_display, lab, score=_d_prime, measure="d'", highest=lab.settings.brightest
+    )
+    common = search(Display(1.0, noise), "contrast", target=targets[middle])
+    display = Display(common.value, noise)
+    contrasts = [
+        common if at == middle else search(display, "s2_contrast", target=target)
+        for at, target in enumerate(targets)
+    ]
+    return [display._replace(s2_contrast=found.value) for found in contrasts], contrasts
+
+
+def _d_prime(observer: Observer, seen: Recording) -> float:
+    return plain_d_prime(seen.stimulus, seen.decision)
+
+
+def _test(displays: list[Display], trials: int, observer: Observer) -> tuple[Array, pd.DataFrame]:
+    """Count tables for each type-2 noise and condition, and the trials before that noise."""
+    counts, recorded = [], []
+    for at, display in enumerate(displays, start=1):
+        seen = record(observer, display, trials, f"condition {at}")
+        jitter = observer.seeds.rng("type-2 noise", at).standard_normal(trials)
+        noisy = seen.confidence_logit + TYPE_2_NOISES[:, None] * jitter
+        counts.append([fixed_counts(seen.stimulus, seen.decision, each) for each in noisy])
+        recorded.append(recorded_trials(seen, observer.index, f"condition {at}"))
+    return np.swapaxes(counts, 0, 1), joined(recorded)
+
+
+def _detection_theory(lab: Lab[DissociationSettings]) -> Array:
+    """The same design, for observers with equal variances."""
+    (observers, trials), rng = _SIMULATED, lab.rng("detection theory")
+    sums = np.sqrt(2) * np.array(lab.settings.human.d_prime)
+    s1 = sums[len(sums) // 2] / 2
+    counts = [
+        [two_detector_counts((s1, both - s1), lab.settings.rule, trials, rng) for both in sums]
+        for _ in range(observers)
+    ]
+    return _measures(fit_meta_d(counts))
+
+
+def _measures(fit: MetaDFit) -> Array:
+    return np.stack([getattr(fit, name) for name in MEASURES], axis=-1)
+
+
+def _largest(misses: Array) -> Estimate:
+    return bootstrap(lambda cohort: abs(cohort).reshape(len(cohort), -1).max(1), misses)
+
+
+def _crossover(measured: Array) -> dict[str, Estimate]:
+    """Each network's slopes on its own d', and S1 less S2 at the two ends."""
+    d_prime, _, s1, s2 = np.moveaxis(measured, -1, 0)
+    centred = d_prime - d_prime.mean(1, keepdims=True)
+    weights = centred / np.square(centred).sum(1, keepdims=True)
+    return {
+        "s1_slope": mean((weights * s1).sum(1)),
+        "s2_slope": mean((weights * s2).sum(1)),
+        "first_gap": mean((s1 - s2)[:, 0]),
+        "last_gap": mean((s1 - s2)[:, -1]),
+    }
+
+
+def _rows(observer: str, measured: Array) -> pd.DataFrame:
+    network, condition = np.indices(measured.shape[:2]).reshape(2, -1)
+    labels = pd.DataFrame({"observer": observer, "network": network, "condition": condition + 1})
+    return labels.join(pd.DataFrame(measured.reshape(len(labels), -1), columns=MEASURES))
+
+
+def _curves(summary: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat(
+        summary[["observer", "d_prime"]].assign(
+            response=response,
+            **{f"meta_d{end}": summary[name + end] for end in ("", "_low", "_high")},
+        )
+        for name, response in RESPONSES.items()
+    )
+
+
+def _views(noise: float) -> list[View]:
+    titles = {
+        "fitted": f"with type-2 noise of SD {noise:g}, beside people",
+        "noiseless": "with no type-2 noise, beside people",
+    }
+    return [
+        TableView(
+            name="Conditions",
+            title="meta-d' for each response, as the contrast of S2 rises",
+            note="human: Maniscalco et al. (2016). fitted: with the type-2 noise that comes "
+            "nearest to them. Last, simulated observers with equal variances.",
+            table="summary",
+            columns=["observer", "contrast", "d_prime", *RESPONSES, "n_flagged"],
+        ),
+        *(
+            Chart(
+                kind="line",
+                name=name.title(),
+                title=f"meta-d' against d', {title}",
+                table=f"{name}_curves",
+                x="d_prime",
+                y="meta_d",
+                series=["observer", "response"],
+                diagonal=True,
+            )
+            for name, title in titles.items()
+        ),
+        Chart(
+            kind="line",
+            name="Overall",
+            title="meta-d' over both responses",
+            table="summary",
+            x="d_prime",
+            y="meta_d",
+            series=["observer"],
+            diagonal=True,
+            detail=True,
+        ),
+        TableView(
+            name="Networks",
+            title="Each network",
+            table="networks",
+            columns=["observer", "network", "condition", *MEASURES, "n_flagged"],
+            detail=True,
+        ),
+    ]

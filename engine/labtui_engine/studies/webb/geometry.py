@@ -1,0 +1,207 @@
+"""The two dimensions of the learned representation, and the bias in them (Fig. 7, S8 to S10)."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from labtui_engine.measures.groups import means
+from labtui_engine.measures.histograms import histogram
+from labtui_engine.measures.planes import Plane
+from labtui_engine.measures.statistics import Estimate, mean
+from labtui_engine.probing.observer import Observer
+from labtui_engine.probing.recording import Recording, record
+from labtui_engine.results import Chart, Histogram, Row, TableView, View
+from labtui_engine.spec.webb import GeometrySettings
+from labtui_engine.stimuli.source import Display
+from labtui_engine.studies.protocol import Findings, Lab
+from labtui_engine.studies.webb.bias import CONDITIONS, compare, match_accuracy
+from labtui_engine.studies.webb.dissociation import match_d_primes
+from labtui_engine.studies.webb.evidence_space import evidence_map, map_view, mean_map
+
+MEASURES = {
+    "accuracy": "accuracy",
+    "confidence": "confidence",
+    "pc1_size": "size of PC1",
+    "pc2": "PC2",
+    "output": "rectified decision output",
+    "separation": "separation on PC1",
+    "spread": "SD on PC1",
+}
+FITS = {
+    "variance": "share of variance in PC1 and PC2",
+    "pc1.accuracy": "class from PC1: accuracy",
+    "pc1.r2": "decision from PC1: R2",
+    "pc2.accuracy": "correctness from PC2: accuracy",
+    "pc2.roc_area": "correctness from PC2: ROC area",
+    "pc2.r2": "confidence from PC2: R2",
+    "rectified.r2": "PC2 from the size of PC1: R2",
+    "signed.r2": "PC2 from signed PC1: R2",
+}
+_EXAMPLES = 300
+
+
+class Fitted(NamedTuple):
+    """One network's plane, from stimuli like those of its training."""
+
+    plane: Plane
+    seen: Recording
+    fits: Row
+    points: pd.DataFrame
+
+
+def study(lab: Lab[GeometrySettings]) -> Findings:
+    settings, noise = lab.settings, lab.settings.noises[1]
+    extremes = {"faint": Display(0.1, noise), "bright": Display(1.0, noise)}
+    displays = match_accuracy(lab).displays | extremes
+    first, _, last = match_d_primes(lab, settings.d_primes, noise)[0]
+    ends = {"S2 faint,": first, "S2 bright,": last}
+    task = partial(_test, settings, settings.trials_each(lab.networks), displays, ends)
+    fits, points, rows, maps, components = zip(*lab.test(task), strict=True)
+
+    findings = plane_findings(list(fits), points[0])
+    conditions = pd.concat(rows, ignore_index=True)
+    matched = conditions[conditions["evidence"].isin(CONDITIONS)]
+    findings.quantities |= compare(matched, list(MEASURES), settings.accuracy)
+    spread = conditions.pivot(index="network", columns="evidence", values="spread")
+    findings.quantities["contrast.spread"] = mean(spread["bright"] - spread["faint"])
+    pooled = pd.concat(components, ignore_index=True)
+    findings.tables |= {
+        "bias": _bias_table(findings.quantities),
+        "conditions": means(conditions, ["evidence"], MEASURES),
+        "maps": mean_map(list(maps)),
+        **{name: _distribution(pooled, name) for name in ("pc1_size", "pc2")},
+    }
+    findings.views += _views()
+    return findings
+
+
+def fit_plane(observer: Observer, trials: int) -> Fitted:
+    seen = record(observer, Display.as_trained(observer.cohort.recipe.stimuli), trials, "plane")
+    plane = Plane(seen.z, seen.evidence, seen.confidence_logit)
+    some = seen.only(np.arange(min(_EXAMPLES, trials)))
+    points = pd.DataFrame(plane.project(some.z).T, columns=["pc1", "pc2"]).assign(
+        stimulus=np.array(["S1", "S2"])[some.stimulus],
+        outcome=np.where(some.is_correct, "correct", "error"),
+        evidence=some.evidence,
+        confidence_logit=some.confidence_logit,
+    )
+    fits = {"network": observer.index} | plane.describe(seen.stimulus, seen.is_correct)
+    return Fitted(plane, seen, fits, points.sort_values(["stimulus", "outcome"]))
+
+
+def plane_findings(fits: list[Row], points: pd.DataFrame) -> Findings:
+    networks = pd.DataFrame(fits)
+    quantities = {name: mean(networks[name]) for name in FITS}
+    summary = pd.DataFrame({"fit": FITS[name]} | quantities[name].columns("value") for name in FITS)
+    scatter = partial(Chart, kind="scatter", table="points")
+    views: list[View] = [
+        TableView(
+            name="Components",
+            title="What the first two principal components of z hold",
+            note="In-sample regressions on one predictor; decision and confidence are logits.",
+            table="summary",
+            columns=["fit", "value"],
+            digits=3,
+        ),
+        scatter(
+            name="Plane",
+            title="The first network's z",
+            x="pc1",
+            y="pc2",
+            series=["stimulus", "outcome"],
+        ),
+        scatter(
+            name="Decision", title="Its decision against PC1", x="pc1", y="evidence", detail=True
+        ),
+        scatter(
+            name="Confidence",
+            title="Its confidence against PC2",
+            x="pc2",
+            y="confidence_logit",
+            detail=True,
+        ),
+    ]
+    return Findings({"summary": summary, "networks": networks, "points": points}, views, quantities)
+
+
+def _test(
+    settings: GeometrySettings,
+    trials: int,
+    displays: dict[str, Display],
+    ends: dict[str, Display],
+    observer: Observer,
+) -> tuple[Row, pd.DataFrame, pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    plane, _, fits, points = fit_plane(observer, trials)
+    rows = []
+    for name, display in displays.items():
+        seen = record(observer, display, trials, "test")
+        s1, s2 = (plane.project(seen.z)[0][seen.stimulus == each] for each in (0, 1))
+        rows.append(
+            {"network": observer.index, "evidence": name}
+            | {"accuracy": seen.is_correct.mean(), "confidence": seen.confidence.mean()}
+            | {"separation": s2.mean() - s1.mean(), "spread": (s1.std() + s2.std()) / 2}
+            | _position(plane, seen)
+        )
+    components = []
+    for name, display in ends.items():
+        seen = record(observer, display, trials, "ends")
+        pc1, pc2 = plane.project(seen.z)
+        response = np.array(['says "S1"', 'says "S2"'])[seen.decision]
+        columns = {"pc1_size": abs(pc1), "pc2": pc2, "is_correct": seen.is_correct}
+        table = pd.DataFrame({"condition": name, "response": response} | columns)
+        components.append(table.sort_values("response"))
+    cells = evidence_map(settings.grid, observer, partial(_position, plane))
+    return fits, points, pd.DataFrame(rows), cells, pd.concat(components)
+
+
+def _position(plane: Plane, seen: Recording) -> dict[str, float]:
+    pc1, pc2 = plane.project(seen.z)
+    output = expit(np.abs(seen.evidence)).mean(dtype=float)
+    return {"pc1_size": np.abs(pc1).mean(), "pc2": pc2.mean(), "output": output}
+
+
+def _bias_table(quantities: dict[str, Estimate]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"quantity": words}
+        | {side: quantities[f"{side}.{name}"].value for side in CONDITIONS}
+        | quantities[f"change.{name}"].columns("change")
+        for name, words in MEASURES.items()
+    )
+
+
+def _distribution(trials: pd.DataFrame, component: str) -> pd.DataFrame:
+    """Pooled over networks; the outer bins take the last 1% on each side."""
+    values = trials[component].to_numpy()
+    edges = np.linspace(np.quantile(values, 0.01), np.quantile(values, 0.99), 11)
+    bins = np.searchsorted(edges[1:-1], values)
+    panels = trials[["condition", "response"]]
+    return histogram(panels, bins, trials["is_correct"].to_numpy(), edges)
+
+
+def _views() -> list[View]:
+    return [
+        TableView(
+            name="Bias",
+            title="The representation at low and high positive evidence",
+            table="bias",
+            columns=["quantity", *CONDITIONS, "change"],
+            digits=3,
+        ),
+        *(
+            map_view(f"Map {at}", f"Mean {MEASURES[name]}", name, detail=True)
+            for at, name in enumerate(("pc1_size", "pc2", "output"), start=1)
+        ),
+        *(
+            Histogram(
+                name=f"Ends {at}",
+                title=f"The distribution of {MEASURES[name]} at the ends of the dissociation",
+                table=name,
+                panels=["condition", "response"],
+                detail=True,
+            )
+            for at, name in enumerate(("pc1_size", "pc2"), start=1)
+        ),
+    ]
