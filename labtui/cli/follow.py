@@ -82,7 +82,7 @@ def conclude(run: Run, status: Status, as_json: bool, everything: bool = False) 
         if failed := [
             row["preset"] for row in run.result.tables.get("presets", []) if row["failed"]
         ]:
-            raise LabError(f"{', '.join(failed)} failed; the reasons are above, and in worker.log")
+            raise LabError(f"{', '.join(failed)} failed; `labtui resume {run.id}` tries again")
         return
     if as_json and not status.bad_input:
         show_json(run.document())

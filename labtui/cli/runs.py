@@ -62,7 +62,7 @@ def attach(run: o.RunName, as_json: o.Json = False, _ascii: o.Ascii = False) -> 
     from labtui.cli.follow import follow
     from labtui_engine.runs.folder import load_run
 
-    follow(load_run(run, _INSTANT), as_json, owner=False)
+    follow(load_run(run, _INSTANT).whole, as_json, owner=False)
 
 
 def stop(run: o.RunName, as_json: o.Json = False) -> None:
@@ -70,7 +70,7 @@ def stop(run: o.RunName, as_json: o.Json = False) -> None:
     from labtui_engine.runs import launch
     from labtui_engine.runs.folder import load_run
 
-    found = load_run(run, _INSTANT)
+    found = load_run(run, _INSTANT).whole
     state = launch.stop(found).status
     advice = f"; go on with `labtui resume {found.id}`" * (state != "finished")
     output.say(f"run {found.id} is {state}{advice}")
@@ -91,7 +91,7 @@ def resume(
     from labtui_engine.runs import launch
     from labtui_engine.runs.folder import load_run
 
-    found = load_run(run, _INSTANT)
+    found = load_run(run, _INSTANT).whole
     resumed = launch.resume(found, device, workers)
     follow(found, as_json, detach and found.status.active, owner=resumed)
 

@@ -48,7 +48,7 @@ def _figures(result: Result) -> Iterator[tuple[str, Figure]]:
     for view in result.views:
         figure = Figure((6.4, 4.4))
         if _draw(figure, view, result.tables.get(getattr(view, "table", ""), [])):
-            figure.suptitle(fill(plain(view.title).plain, 76))
+            figure.suptitle(fill(plain(view.title).plain, int(12 * figure.get_figwidth())))
             yield view.name, figure
 
 
@@ -86,18 +86,21 @@ def _reach(rows: list[Row], name: str) -> np.ndarray:
 
 
 def _chart(axes: Axes, view: Chart, rows: list[Row]) -> None:
-    """With two columns of series, the second gives the colour and the first the line."""
-    lines = dict(zip(grouped(rows, view.series[:-1]), cycle(("o-", "s--", "^:", "D-."))))
-    colours = dict(zip(grouped(rows, view.series[-1:]), cycle(_COLOURS)))
+    """Of two columns of series, a line takes its dashes from the first and its colour the last."""
+    dashed, coloured = (
+        (view.series[:-1], view.series[-1:]) if view.kind == "line" else ([], view.series)
+    )
+    lines = dict(zip(grouped(rows, dashed), cycle(("o-", "s--", "^:", "D-."))))
+    colours = dict(zip(grouped(rows, coloured), cycle(_COLOURS)))
     for name, members in grouped(rows, view.series).items():
-        (line,), (colour,) = grouped(members, view.series[:-1]), grouped(members, view.series[-1:])
+        (line,), (colour,) = grouped(members, dashed), grouped(members, coloured)
         axes.errorbar(
             _column(members, view.x),
             _column(members, view.y),
             _reach(members, view.y) if view.kind == "line" else None,
             fmt=lines[line] if view.kind == "line" else lines[line][0],
             color=colours[colour],
-            markersize=4 if len(members) < 20 else 2.5,
+            markersize=3,
             elinewidth=0.8,
             label=name,
         )
@@ -160,7 +163,7 @@ def _histograms(figure: Figure, view: Histogram, rows: list[Row]) -> None:
 
 
 def _beside_paper(figure: Figure, rows: list[Row]) -> None:
-    for axes, (name, (row,)) in _panels(figure, grouped(rows, ["quantity"]), across=4):
+    for axes, (name, (row,)) in _panels(figure, grouped(rows, ["quantity"]), columns=4):
         heights = [*_column([row], "ours"), row["paper"]]
         reach = np.hstack([_reach([row], "ours"), np.full((2, 1), np.nan)])
         bars = axes.bar(["ours", "paper"], heights, yerr=reach, color=[_COLOURS[0], "0.7"])
@@ -170,11 +173,11 @@ def _beside_paper(figure: Figure, rows: list[Row]) -> None:
 
 
 def _panels(
-    figure: Figure, contents: dict[str, T], across: int = 2
+    figure: Figure, contents: dict[str, T], columns: int = 2
 ) -> Iterator[tuple[Axes, tuple[str, T]]]:
     shown = list(contents.items())[:_MOST_PANELS]
-    across = min(across, len(shown))
+    across = min(columns, len(shown))
     down = -(-len(shown) // across)
-    figure.set_figheight(1 + 2.2 * down)
+    figure.set_size_inches(max(6.4 * across / columns, 3.6), 1 + 2.2 * down)
     for at, content in enumerate(shown, start=1):
         yield figure.add_subplot(down, across, at), content

@@ -34,6 +34,7 @@ def test_it_shares_cohorts_passes_a_failure_and_keeps_every_result(cli, tmp_path
     assert labtui_engine.load_run(f"{run.id}/webb-tms-pfc").result == alone.result
     assert "did you mean 'webb-tms-pfc'" in cli("report", f"{run.id}/webb-tms")[2]
     assert "webb.lesion.z" in cli("report", run.id)[1]
+    assert cli("metad", f"{run.id}/webb-tms-pfc")[0] == 0
     assert cli("compare", run.id, alone.id)[0] == 0
     assert cli("export", run.id, tmp_path / "out")[0] == 0
     assert (tmp_path / "out" / "scoreboard.csv").exists()
@@ -48,12 +49,17 @@ def test_it_resumes_after_the_presets_that_it_finished():
     first, *_, last = run.parts
     until(lambda: first.status.status == "finished")
     assert launch.stop(run).status == "stopped"
-    assert last.status.status == "stopped"
+    assert (last.status.status, events(run, "note")) == ("stopped", [])
     written = first.status.time
     assert launch.resume(run)
     assert launch.wait(run).status == "finished"
     assert first.status.time == written
     assert "not run" not in {claim.verdict for claim in run.result.claims}
+
+    assert not launch.resume(run)
+    last.write_status("failed", error="a worker was killed")
+    assert launch.resume(run)
+    assert (launch.wait(run).status, last.status.status) == ("finished", "finished")
 
 
 @pytest.mark.parametrize(("scale", "networks"), [("quick", 154), ("paper", 1900)])

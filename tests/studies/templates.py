@@ -67,8 +67,8 @@ class TemplateLab(Lab):
         cohort = Cohort(arm.recipe, 0, "cpu")
         self.observers = [Template(cohort, index, **traits) for index in range(arm.networks)]
 
-    def test(self, task, stage=""):
-        return [task(observer) for observer in self.observers]
+    def test(self, task, stage="", first=None):
+        return [task(observer) for observer in self.observers[:first]]
 
 
 def study(name, overrides=None, **traits):

@@ -37,6 +37,22 @@ async def test_presets_show_their_last_verdicts(finished, pilot):
     await see(pilot, rf"Last verdicts \(run {finished.id}\)[\s\S]*webb.blind.sens")
 
 
+async def test_a_whole_paper_starts_only_after_its_cost_is_accepted(pilot):
+    await pilot.press("a")
+    await see(pilot, r"Run all 23 presets of Webb\?[\s\S]*154 networks to train")
+    await pilot.press("n")
+    assert list_runs() == ([], [])
+    await pilot.press("a")
+    await see(pilot, "Run all")
+    await pilot.press("y")
+    await see(pilot, "1/23 webb-blindsight: training")
+
+
+async def test_the_bench_takes_another_models_sites(pilot):
+    await pilot.press("slash", *"pe1.cifar", "enter", "b")
+    await see(pilot, r"\[conv1\].*stack1.*stack3[\s\S]*Press Enter to train")
+
+
 async def test_help_and_the_palette(pilot):
     await pilot.press("question_mark")
     await see(pilot, "Switch between quick and paper")

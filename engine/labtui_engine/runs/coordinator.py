@@ -37,7 +37,7 @@ def coordinate(run: Run) -> NoReturn:
         gc.freeze()
         gc.enable()
         if run.about.command == "replicate":
-            replicate(run)
+            replicate(run, _ending)
         else:
             conduct(run, EventLog(run.path / "events"))
     except BrokenExecutor as error:

@@ -54,7 +54,7 @@ class LocalExecutor:
         """Ends the workers wherever they are, so that a failure waits for none of them."""
         for worker in multiprocessing.active_children():
             worker.kill()
-        self._pool.shutdown(cancel_futures=True)
+        self._pool.shutdown()
 
 
 def _prepare_worker(places: "SimpleQueue[int | None]") -> None:

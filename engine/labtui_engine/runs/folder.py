@@ -89,6 +89,8 @@ class Run:
     @property
     def status(self) -> Status:
         """What the coordinator last wrote, unless it has died since."""
+        if self.whole is not self and not (self.path / "status.json").exists():
+            return self.whole.status  # a part has none of its own until it has ended
         status = self._read(Status, "status.json")
         if not status.active or self._alive(status):
             return status
@@ -124,6 +126,12 @@ class Run:
     def parts(self) -> "list[Run]":
         """Of a replication: a run for each preset."""
         return [Run(path) for path in sorted(self.path.glob("parts/*/"))]
+
+    @cached_property
+    def whole(self) -> "Run":
+        """The replication that this run is a part of, or else itself."""
+        inside = self.path.parent.name == "parts" and (self.path.parents[1] / "run.json").exists()
+        return Run(self.path.parents[1]) if inside else self
 
     def document(self) -> dict[str, Any]:
         """The run as `--json` gives it."""

@@ -45,10 +45,13 @@ class CohortLab(Lab[Any]):
                 workers = min(self._executor.workers, len(missing))
                 record_rate(self._executor.device, work / seconds / workers)
 
-    def test(self, task: Callable[[Observer], T], stage: str = "testing") -> list[T]:
-        self._stage(stage, self.networks)
+    def test(
+        self, task: Callable[[Observer], T], stage: str = "testing", first: int | None = None
+    ) -> list[T]:
+        networks = range(self.networks)[:first]
+        self._stage(stage, len(networks))
         shard_task = partial(_test_shard, self.cohort, self._events, task)
-        shards = self._executor.map(shard_task, range(self.networks))
+        shards = self._executor.map(shard_task, networks)
         return [each for shard in shards for each in shard]
 
 

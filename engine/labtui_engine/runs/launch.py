@@ -62,7 +62,6 @@ def start_replication(paper: str, requests: Sequence[Request]) -> Run:
             part = run.part(request.name)
             about = _about(request) | {"run": f"{run.id}/{request.name}"}
             part.write("run.json", run.about.model_copy(update=about))
-            part.write_status("stopped")
             _write_preset(part, request)
 
     options = requests[0].options.model_dump()
@@ -94,8 +93,8 @@ def _start(about: dict[str, Any], fill: Callable[[Run], None]) -> Run:
 
 
 def resume(run: Run, device: str | None = None, workers: int | None = None) -> bool:
-    """Go on with a run if it ended early. Networks that it finished are in the cache."""
-    if (status := run.status).active or status.status == "finished":
+    """Go on with a run if it, or a part of it, ended early. Finished networks are in the cache."""
+    if run.status.active or all(each.status.status == "finished" for each in [run, *run.parts]):
         return False
     changes = {
         "device": device or run.about.device,

@@ -1,8 +1,10 @@
 """Conducting every preset of a paper in turn, and gathering their verdicts."""
 
+import re
 import time
 import traceback
 from collections import Counter
+from contextlib import AbstractContextManager
 from typing import get_args
 
 from labtui_engine.errors import LabError, in_brief
@@ -16,20 +18,24 @@ from labtui_engine.studies.verdicts import not_run
 VERDICTS = get_args(Verdict)
 
 
-def replicate(run: Run) -> None:
-    """A part that has finished is kept, so a resumed run goes on where it stopped."""
+def replicate(run: Run, ending: AbstractContextManager[object]) -> None:
+    """A part that has finished is kept, so a resumed run goes on where it stopped.
+
+    `ending` is held while the run is being stopped, when a worker's death is no failure.
+    """
     write_provenance(run)
     parts = run.parts
     for at, part in enumerate(parts, start=1):
         if part.status.status != "finished":
             events = EventLog(run.path / "events", f"{at}/{len(parts)} {part.path.name}")
-            _attempt(part, run, events)
+            _attempt(part, events, ending)
 
-    claims = {part.path.name: _claims(part) for part in parts}
-    everything = [claim for each in claims.values() for claim in each]
+    claims = [(part.path.name, claim) for part in parts for claim in _claims(part)]
+    claims.sort(key=lambda each: _place_in_paper(each[1]))
+    everything = [claim for _, claim in claims]
     results = [part.result for part in parts if part.status.status == "finished"]
     tables = {
-        "scoreboard": [_row(name, claim) for name, each in claims.items() for claim in each],
+        "scoreboard": [_row(name, claim) for name, claim in claims],
         "tally": _tally(everything),
         "presets": [
             {"preset": part.path.name, "networks": part.about.n_networks}
@@ -50,9 +56,9 @@ def replicate(run: Run) -> None:
     run.write("result.json", result)
 
 
-def _attempt(part: Run, whole: Run, events: EventLog) -> None:
+def _attempt(part: Run, events: EventLog, ending: AbstractContextManager[object]) -> None:
     # `resume` may have moved the run to another device.
-    place = whole.about.model_dump(include={"device", "workers"})
+    place = part.whole.about.model_dump(include={"device", "workers"})
     part.about = part.about.model_copy(update=place)
     started = time.monotonic()
     try:
@@ -60,10 +66,11 @@ def _attempt(part: Run, whole: Run, events: EventLog) -> None:
     except OSError:
         raise  # such as a full disk, which the next preset would meet too
     except Exception as error:
-        if not isinstance(error, LabError):
-            traceback.print_exc()
-        events.note(f"{part.path.name} failed: {in_brief(error)}")
-        part.write_status("failed", error=in_brief(error))
+        with ending:
+            if not isinstance(error, LabError):
+                traceback.print_exc()
+            events.note(f"{part.path.name} failed: {in_brief(error)}")
+            part.write_status("failed", error=in_brief(error))
     else:
         part.write_status("finished", seconds=round(time.monotonic() - started))
 
@@ -73,6 +80,12 @@ def _claims(part: Run) -> list[ClaimResult]:
         return part.result.claims
     reason = f"its preset failed: {status.error}"
     return [not_run(claim, reason, part.about.variant) for claim in stored_preset(part).claims]
+
+
+def _place_in_paper(claim: ClaimResult) -> tuple[str, bool, str]:
+    """By paper, then main figures before supplementary ones."""
+    figure = re.sub(r"\d+", lambda number: number[0].zfill(3), claim.figure)
+    return claim.id.split(".")[0], claim.figure.startswith("S"), figure
 
 
 def _row(preset: str, claim: ClaimResult) -> Row:

@@ -12,13 +12,13 @@ from labtui_engine.studies.protocol import Lab
 
 def examples(lab: Lab[Any], displays: Mapping[str, Display]) -> Images:
     """The first network's S1 and S2 under each display, in grey."""
-    pictures = lab.test(partial(_draw, displays))[0]
+    (pictures,) = lab.test(partial(_draw, displays), first=1)
     return Images(name="Stimuli", title="Stimuli", pictures=pictures, detail=True)
 
 
 def _draw(displays: Mapping[str, Display], observer: Observer) -> dict[str, list[str]]:
     pictures, source = {}, observer.source
-    for caption, display in displays.items() if observer.index == 0 else ():
+    for caption, display in displays.items():
         images = next(source.batches(display, 2, 2, "examples", classes=source.pair)).images
         grey = images.mean(1).add(1).mul(127.5).byte().cpu().numpy()
         for name, image in zip(("S1", "S2"), grey, strict=True):

@@ -33,8 +33,10 @@ class Lab(ABC, Generic[S_co]):
         """The preset's further cohorts."""
 
     @abstractmethod
-    def test(self, task: "Callable[[Observer], T]", stage: str = "testing") -> list[T]:
-        """What `task` gives for each network. It may run in other processes."""
+    def test(
+        self, task: "Callable[[Observer], T]", stage: str = "testing", first: int | None = None
+    ) -> list[T]:
+        """What `task` gives for each network, or the `first` few. It may run in other processes."""
 
     def rng(self, purpose: str) -> np.random.Generator:
         return np.random.default_rng(derive(self._seed, purpose))

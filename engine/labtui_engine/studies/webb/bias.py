@@ -201,6 +201,14 @@ def _views(lab: Lab[BiasSettings]) -> list[View]:
             digits=3,
         ),
         TableView(
+            name="By outcome",
+            title="High less low, on correct trials and on errors",
+            table="changes",
+            columns=["cohort", "on_correct", "on_error"],
+            digits=3,
+            detail=True,
+        ),
+        TableView(
             name="Networks",
             title="Each network",
             table="networks",

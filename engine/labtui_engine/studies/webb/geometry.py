@@ -114,11 +114,15 @@ def plane_findings(fits: list[Row], points: pd.DataFrame) -> Findings:
             series=["stimulus", "outcome"],
         ),
         scatter(
-            name="Decision", title="Its decision against PC1", x="pc1", y="evidence", detail=True
+            name="Decision",
+            title="The first network's decision logit against PC1",
+            x="pc1",
+            y="evidence",
+            detail=True,
         ),
         scatter(
             name="Confidence",
-            title="Its confidence against PC2",
+            title="The first network's confidence against PC2",
             x="pc2",
             y="confidence_logit",
             detail=True,
