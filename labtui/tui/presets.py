@@ -23,7 +23,7 @@ from labtui_engine.spec.library import built_in, load_document, load_preset
 
 def _searchable(name: str) -> str:
     preset = load_document(name)
-    claims = [f"{claim['id']} fig. {claim['figure']}" for claim in preset["claims"]]
+    claims = [f"{claim['id']} fig{claim['figure']}" for claim in preset["claims"]]
     return " ".join([name, preset["title"], preset["summary"], preset["citation"], *claims]).lower()
 
 

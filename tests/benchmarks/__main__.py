@@ -1,4 +1,4 @@
-"""python -m tests.benchmarks [training metad files commands tui gpu]: ratios from one run."""
+"""python -m tests.benchmarks [training metad files commands tui gpu replicate]"""
 
 import os
 import sys

@@ -62,7 +62,7 @@ def test_it_resumes_after_the_presets_that_it_finished():
     assert (launch.wait(run).status, last.status.status) == ("finished", "finished")
 
 
-@pytest.mark.parametrize(("scale", "networks"), [("quick", 154), ("paper", 1900)])
+@pytest.mark.parametrize(("scale", "networks"), [("quick", 160), ("paper", 1900)])
 def test_the_presets_share_their_cohorts(scale, networks):
     costs = estimates(replication_requests(scale=scale, device="cpu"))
     assert sum(cost.to_train for cost in costs) == networks

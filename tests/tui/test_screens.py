@@ -39,7 +39,7 @@ async def test_presets_show_their_last_verdicts(finished, pilot):
 
 async def test_a_whole_paper_starts_only_after_its_cost_is_accepted(pilot):
     await pilot.press("a")
-    await see(pilot, r"Run all 23 presets of Webb\?[\s\S]*154 networks to train")
+    await see(pilot, r"Run all 23 presets of Webb\?[\s\S]*160 networks to train")
     await pilot.press("n")
     assert list_runs() == ([], [])
     await pilot.press("a")

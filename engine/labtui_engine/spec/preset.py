@@ -1,10 +1,11 @@
 """A preset at one scale: what to train, how to test it, and what the paper claims."""
 
 import math
+import re
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, create_model, model_validator
+from pydantic import AfterValidator, Field, create_model, model_validator
 
 from labtui_engine.errors import InputError, unknown
 from labtui_engine.spec import webb
@@ -31,7 +32,15 @@ PROTOCOLS: dict[str, type[Settings]] = {
     "webb.regimes": webb.RegimeSettings,
     "webb.units": webb.UnitSettings,
 }
-Name = Annotated[str, Field(pattern=r"^[\w-]+$")]
+
+
+def _one_word(name: str) -> str:
+    if not re.fullmatch(r"[\w-]+", name):
+        raise ValueError(f"{name!r} cannot name a cohort; use letters, digits and hyphens")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_one_word)]
 
 
 class Variation(Spec):

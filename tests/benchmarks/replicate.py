@@ -1,0 +1,39 @@
+"""A whole paper from a cold cache, which takes most of an hour on two cores."""
+
+import os
+import subprocess
+import time
+from contextlib import suppress
+from itertools import pairwise
+
+import psutil
+
+import labtui_engine
+from labtui_engine.runs.events import EventReader
+from tests.helpers import LABTUI
+
+SEED = os.environ.get("SEED", "0")
+
+
+def measure():
+    arguments = ["replicate", "webb", "--skip", "cifar", "--seed", SEED, "--device", "cpu"]
+    started, peak = time.perf_counter(), 0
+    command = psutil.Popen([*LABTUI, *arguments], stdout=subprocess.DEVNULL)
+    while command.poll() is None:
+        with suppress(psutil.Error):
+            family = [command, *command.children(recursive=True)]
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+        time.sleep(1)
+    minutes = (time.perf_counter() - started) / 60
+    yield f"{' '.join(arguments)}: {minutes:.1f} min, {peak / 1e9:.2f} GB in all its processes"
+
+    run, training = labtui_engine.load_run("last"), {}
+    stages = [event for event in EventReader(run.path / "events").read() if "part" in event]
+    for stage, following in pairwise(stages):
+        if stage["name"] == "training":
+            name = stage["part"].split()[-1]
+            training[name] = training.get(name, 0) + following["time"] - stage["time"]
+    for row in run.result.tables["presets"]:
+        trained = training.get(row["preset"], 0)
+        rest = row["failed"] or f"{row['seconds'] - trained:.0f} s for the rest"
+        yield f"{row['preset']}: {trained:.0f} s training, {rest}"
