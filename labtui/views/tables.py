@@ -51,9 +51,9 @@ def table(rows: Sequence[Row], columns: Sequence[str], digits: int = 2) -> Table
     )
 
 
-def grouped(rows: Iterable[Row], columns: Sequence[str]) -> dict[str, list[Row]]:
+def grouped(rows: Iterable[Row], columns: Sequence[str], digits: int = 2) -> dict[str, list[Row]]:
     """The rows of each series or panel, by its caption."""
     groups: dict[str, list[Row]] = {}
     for row in rows:
-        groups.setdefault(" ".join(cell(row, column) for column in columns), []).append(row)
+        groups.setdefault(" ".join(cell(row, column, digits) for column in columns), []).append(row)
     return groups

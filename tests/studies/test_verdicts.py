@@ -23,6 +23,8 @@ def judged(checks, scale="paper", given=(), **estimates):
         (DOWN, (-0.1, -0.3, 0.1), "not replicated"),
         (DOWN, (-0.5, -1.1, 0.1), "inconclusive"),
         (DOWN | {"effect": None}, (-0.1, -0.3, 0.1), "inconclusive"),
+        (DOWN | {"effect": None, "d_z": -1}, (-0.1, -0.3, 0.1, 24), "not replicated"),
+        (DOWN | {"effect": None, "d_z": -0.5}, (-0.1, -0.3, 0.1, 24), "inconclusive"),
         (DOWN, (-1.0, nan, nan), "inconclusive"),
         (DOWN | {"direction": "up", "effect": 1}, (0.2, 0.1, 0.3), "replicated"),
         (BAND, (0.9, 0.1, 1.7), "replicated"),

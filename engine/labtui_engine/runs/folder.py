@@ -127,6 +127,12 @@ class Run:
         """Of a replication: a run for each preset."""
         return [Run(path) for path in sorted(self.path.glob("parts/*/"))]
 
+    @property
+    def complete(self) -> bool:
+        """Whether resuming would add nothing. A study that lacked its data has no tables."""
+        finished = self.status.status == "finished" and self._read(Result, "result.json").tables
+        return bool(finished) and all(part.complete for part in self.parts)
+
     @cached_property
     def whole(self) -> "Run":
         """The replication that this run is a part of, or else itself."""

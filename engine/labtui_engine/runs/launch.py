@@ -94,7 +94,7 @@ def _start(about: dict[str, Any], fill: Callable[[Run], None]) -> Run:
 
 def resume(run: Run, device: str | None = None, workers: int | None = None) -> bool:
     """Go on with a run if it, or a part of it, ended early. Finished networks are in the cache."""
-    if run.status.active or all(each.status.status == "finished" for each in [run, *run.parts]):
+    if run.status.active or run.complete:
         return False
     changes = {
         "device": device or run.about.device,

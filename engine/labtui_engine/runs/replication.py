@@ -26,7 +26,7 @@ def replicate(run: Run, ending: AbstractContextManager[object]) -> None:
     write_provenance(run)
     parts = run.parts
     for at, part in enumerate(parts, start=1):
-        if part.status.status != "finished":
+        if not part.complete:
             events = EventLog(run.path / "events", f"{at}/{len(parts)} {part.path.name}")
             _attempt(part, events, ending)
 
@@ -46,7 +46,9 @@ def replicate(run: Run, ending: AbstractContextManager[object]) -> None:
     result = Result(
         **run.about.model_dump(include={"preset", "scale", "seed"}),
         title="Scoreboard",
-        data=", ".join(dict.fromkeys(each.data for each in results if each.tables)),
+        data=", ".join(
+            dict.fromkeys(name for r in results if r.tables for name in r.data.split(", "))
+        ),
         device=", ".join(dict.fromkeys(each.device for each in results)),
         notes=[f"`labtui report {run.id}/PRESET` shows a preset's tables and plots."],
         tables=tables,
@@ -60,6 +62,7 @@ def _attempt(part: Run, events: EventLog, ending: AbstractContextManager[object]
     # `resume` may have moved the run to another device.
     place = part.whole.about.model_dump(include={"device", "workers"})
     part.about = part.about.model_copy(update=place)
+    (part.path / "status.json").unlink(missing_ok=True)  # that of an earlier attempt
     started = time.monotonic()
     try:
         conduct(part, events)

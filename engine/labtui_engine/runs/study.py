@@ -45,7 +45,7 @@ def conduct(run: Run, events: EventLog) -> None:
     result = Result(
         **about.model_dump(include={"preset", "scale", "seed", "n_networks", "variant"}),
         title=preset.title,
-        data=preset.recipe.stimuli.data,
+        data=", ".join(dict.fromkeys(arm.recipe.stimuli.data for arm in preset.arms())),
         device=executor.description,
         notes=findings.notes,
         tables=findings.rows(),

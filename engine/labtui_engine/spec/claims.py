@@ -14,6 +14,8 @@ class Check(Spec):
     direction: Literal["up", "down"] | None = None
     effect: float | None = None
     """The published size of a directed effect. An interval that excludes it refutes the claim."""
+    d_z: float | None = None
+    """The same in SDs over networks, for a paper that gives only a paired test."""
     above: float | None = None
     below: float | None = None
     standard_errors: float = Field(0, ge=0)

@@ -11,11 +11,9 @@ from typing import Any, get_args
 import tomli_w
 
 from labtui_engine.errors import InputError, unknown
-from labtui_engine.spec.base import validate
 from labtui_engine.spec.documents import flattened, merged, nested
 from labtui_engine.spec.overrides import apply_overrides
 from labtui_engine.spec.preset import Preset, Scale, parse_preset
-from labtui_engine.spec.recipe import Recipe
 
 _LARGEST_FILE = 1_000_000
 Document = dict[str, Any]
@@ -133,5 +131,4 @@ def _variation(cohort: Any, scale: str) -> Any:
     if not isinstance(cohort, dict) or "extends" not in cohort:
         return cohort
     base = _built_in_document(str(cohort.pop("extends")), scale)
-    recipe = validate(Recipe, base["recipe"]).model_dump(mode="json", exclude_none=True)
-    return merged({"recipe": recipe}, cohort)
+    return merged({"inherits": False, "recipe": base["recipe"]}, cohort)

@@ -48,6 +48,8 @@ class Variation(Spec):
 
     share: float = Field(1, gt=0, le=1)
     """Its size, as a share of `networks`."""
+    inherits: bool = True
+    """Otherwise its recipe is whole, and takes nothing from the first cohort's."""
     recipe: dict[str, Any] = {}
     settings: dict[str, Any] = {}
 
@@ -86,7 +88,8 @@ class Preset(Spec):
         arms = [Arm(self.cohort, self.recipe, self.settings, self.networks)]
         for name, variation in self.cohorts.items():
             try:
-                recipe = validate(Recipe, merged(self.recipe.model_dump(), variation.recipe))
+                inherited = self.recipe.model_dump() if variation.inherits else {}
+                recipe = validate(Recipe, merged(inherited, variation.recipe))
                 settings = merged(self.settings.model_dump(), variation.settings)
                 # Two at least, where the first has two, since one network gives no interval.
                 size = max(math.ceil(self.networks * variation.share - 1e-9), min(self.networks, 2))
@@ -126,6 +129,8 @@ def _check_testable(arm: Arm) -> None:
         raise InputError(f"this protocol needs the objective {' or '.join(settings.objectives)}")
     if settings.needs_pair() and recipe.stimuli.classes != "pair":
         raise InputError("this protocol needs two classes; set classes=pair")
+    if recipe.model.latent < settings.fewest_units:
+        raise InputError(f"this protocol needs a latent of {settings.fewest_units} or more")
     sites = recipe.model.sites
     for lesion in (lesion for condition in settings.conditions() for lesion in condition):
         if lesion.site not in sites:

@@ -26,6 +26,7 @@ class Settings(Spec):
     """The same for each further cohort, after its name. None if it tests only one."""
     objectives: ClassVar[tuple[Objective, ...]] = get_args(Objective)
     """The networks that it can test."""
+    fewest_units: ClassVar[int] = 1
 
     def needs_pair(self) -> bool:
         """Whether the networks must have learned just two classes."""

@@ -161,6 +161,8 @@ class GeometrySettings(MatchedSettings):
     )
     objectives: ClassVar = ("confidence",)
 
+    fewest_units: ClassVar = 2
+
     d_primes: tuple[float, float, float]
     """Of the first, middle and last conditions of the dissociation."""
     grid: Grid
@@ -172,6 +174,7 @@ class GeometrySettings(MatchedSettings):
 class UnitSettings(Sampled):
     quantities: ClassVar = (*_PLANE, *dotted("share", "both_types ordered"))
     objectives: ClassVar = ("reward",)
+    fewest_units: ClassVar = 2
 
     selectivity: float = Field(0.5, ge=0, le=1)
     """The difference in R2 from which a unit counts as coding one thing."""

@@ -104,7 +104,9 @@ class Source:
         self.pair = np.array(self.stimuli.pair or drawn)
         if self.pair.max() >= len(everything):
             raise InputError(f"no class {self.pair.max()}; choose from 0 to {everything[-1]}")
-        self.classes = everything if self.stimuli.classes == "all" else self.pair
+        self.classes = self.pair
+        if self.stimuli.classes == "all" and len(everything) > 2:
+            self.classes = everything
 
         labels = load_data(self.stimuli.data).train.labels
         self._members = np.flatnonzero(np.isin(labels, self.classes))

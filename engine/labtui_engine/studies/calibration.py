@@ -42,7 +42,7 @@ def calibrate(
     if not least <= target <= most:
         raise InputError(
             f"{measure} {target:g} is out of reach: the stimuli give {least:.2f} to {most:.2f}; "
-            "aim inside that range"
+            "aim inside that range, or train more networks or for longer"
         )
     root = float(brentq(miss, *bounds, xtol=(bounds[1] - bounds[0]) / 500))
     levels, values = zip(

@@ -70,7 +70,10 @@ def _check(check: Check, estimate: Estimate, judged: bool) -> CheckResult:
         nearest, farthest = sorted([sign * low, sign * high])
         criterion = f"{'above' if sign > 0 else 'below'} 0"
         holds = nearest > 0
-        fails = farthest < 0 or (check.effect is not None and farthest < sign * check.effect)
+        effect = check.effect or 0
+        if check.d_z:
+            effect = check.d_z * estimate.standard_error * math.sqrt(estimate.freedom + 1)
+        fails = farthest < abs(effect)
     else:
         above = -math.inf if check.above is None else check.above
         below = math.inf if check.below is None else check.below

@@ -9,7 +9,13 @@ import pandas as pd
 
 from labtui_engine.measures.groups import means
 from labtui_engine.measures.ideal import Gaussians
-from labtui_engine.measures.statistics import Estimate, bootstrap, mean, ratio_of_means
+from labtui_engine.measures.statistics import (
+    Estimate,
+    bootstrap,
+    independent_difference,
+    mean,
+    ratio_of_means,
+)
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import Recording, record
 from labtui_engine.results import Chart, Row, TableView, View
@@ -43,10 +49,9 @@ def study(lab: Lab[BiasSettings]) -> Findings:
     quantities, standard = dict(first.quantities), _bias(first.networks)
     for other in lab.others:
         bias = _bias(cohorts[other.name].networks)
-        paired = standard[: len(bias)]  # networks of one index share their draws
         found = cohorts[other.name].quantities | {
-            "extra.confidence": mean(bias - paired),
-            "times.confidence": ratio_of_means(bias, paired).estimate(),
+            "extra.confidence": independent_difference(mean(standard), mean(bias)),
+            "times.confidence": ratio_of_means(bias, standard).estimate(),
         }
         quantities |= {f"{other.name}.{name}": estimate for name, estimate in found.items()}
 

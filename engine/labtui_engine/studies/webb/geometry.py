@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from labtui_engine.errors import InputError
 from labtui_engine.measures.groups import means
 from labtui_engine.measures.histograms import histogram
 from labtui_engine.measures.planes import Plane
@@ -56,8 +57,11 @@ def study(lab: Lab[GeometrySettings]) -> Findings:
     settings, noise = lab.settings, lab.settings.noises[1]
     extremes = {"faint": Display(0.1, noise), "bright": Display(1.0, noise)}
     displays = match_accuracy(lab).displays | extremes
-    first, _, last = match_d_primes(lab, settings.d_primes, noise)[0]
-    ends = {"S2 faint,": first, "S2 bright,": last}
+    try:
+        first, _, last = match_d_primes(lab, settings.d_primes, noise)[0]
+        ends, notes = {"S2 faint,": first, "S2 bright,": last}, []
+    except InputError as error:  # no claim rests on these
+        ends, notes = {}, [f"The ends of the dissociation are left out, since {error}."]
     task = partial(_test, settings, settings.trials_each(lab.networks), displays, ends)
     fits, points, rows, maps, components = zip(*lab.test(task), strict=True)
 
@@ -67,14 +71,16 @@ def study(lab: Lab[GeometrySettings]) -> Findings:
     findings.quantities |= compare(matched, list(MEASURES), settings.accuracy)
     spread = conditions.pivot(index="network", columns="evidence", values="spread")
     findings.quantities["contrast.spread"] = mean(spread["bright"] - spread["faint"])
-    pooled = pd.concat(components, ignore_index=True)
     findings.tables |= {
         "bias": _bias_table(findings.quantities),
         "conditions": means(conditions, ["evidence"], MEASURES),
         "maps": mean_map(list(maps)),
-        **{name: _distribution(pooled, name) for name in ("pc1_size", "pc2")},
     }
-    findings.views += _views()
+    if ends:
+        pooled = pd.concat([table for each in components for table in each], ignore_index=True)
+        findings.tables |= {name: _distribution(pooled, name) for name in ("pc1_size", "pc2")}
+    findings.views += [view for view in _views() if ends or not isinstance(view, Histogram)]
+    findings.notes += notes
     return findings
 
 
@@ -137,7 +143,7 @@ def _test(
     displays: dict[str, Display],
     ends: dict[str, Display],
     observer: Observer,
-) -> tuple[Row, pd.DataFrame, pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+) -> tuple[Row, pd.DataFrame, pd.DataFrame, pd.DataFrame, list[pd.DataFrame]]:
     plane, _, fits, points = fit_plane(observer, trials)
     rows = []
     for name, display in displays.items():
@@ -158,7 +164,7 @@ def _test(
         table = pd.DataFrame({"condition": name, "response": response} | columns)
         components.append(table.sort_values("response"))
     cells = evidence_map(settings.grid, observer, partial(_position, plane))
-    return fits, points, pd.DataFrame(rows), cells, pd.concat(components)
+    return fits, points, pd.DataFrame(rows), cells, components
 
 
 def _position(plane: Plane, seen: Recording) -> dict[str, float]:

@@ -56,7 +56,9 @@ def study(lab: Lab[RegimeSettings]) -> Findings:
         views=_views(),
         quantities={
             "comparisons.higher": bootstrap(lambda cohort: (cohort > 0).sum(1), gains),
-            "comparisons.reliably_lower": exact(sum(gain.high < 0 for gain in estimates)),
+            "comparisons.reliably_lower": exact(
+                np.heaviside([-g.high for g in estimates], 0).sum()
+            ),
         },
         trials=joined(trials),
     )

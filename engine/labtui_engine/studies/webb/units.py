@@ -5,11 +5,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
+from scipy.stats import ttest_ind_from_stats
 
+from labtui_engine.arrays import Array
 from labtui_engine.measures.groups import means
 from labtui_engine.measures.planes import r_squared
 from labtui_engine.measures.statistics import mean
 from labtui_engine.probing.observer import Observer
+from labtui_engine.probing.recording import Recording
 from labtui_engine.results import Chart, Row, TableView, View
 from labtui_engine.spec.webb import UnitSettings
 from labtui_engine.studies.protocol import Findings, Lab
@@ -65,16 +68,30 @@ def _test(
             "t_opp": choices.min(),
         }
     )
+    units["ordered"] = _ordered(activity, seen, choices.idxmax().to_numpy())
     deciders = units[units["unit"] == "decision"]
     above = mean(deciders["t_in"] - deciders["opt_out"])
     below = mean(deciders["opt_out"] - deciders["t_opp"])
     ends = units["selectivity"].min(), units["selectivity"].max()
     fits |= {name: deciders[name].mean() for name in TRIALS} | {
         "decision_units": len(deciders),
+        "ordered_units": deciders["ordered"].sum(),
         "both_types": bool(ends[0] < -selectivity and ends[1] > selectivity),
         "ordered": above.low > 0 and below.low > 0,
     }
     return fits, points, units.sort_values("unit")
+
+
+def _ordered(activity: pd.DataFrame, seen: Recording, preferred: Array) -> Array:
+    """Whether t-tests over trials put each unit's opt-outs between its two choices."""
+    s1, s2, opted_out = (
+        (*activity[trials].agg(["mean", "std"]).to_numpy(), trials.sum())
+        for trials in (seen.decision == 0, seen.decision == 1, seen.opted_out)
+    )
+    with np.errstate(all="ignore"):
+        (t1, p1), (t2, p2) = (ttest_ind_from_stats(*each, *opted_out) for each in (s1, s2))
+    sign = np.where(preferred, 1, -1)
+    return np.asarray((p1 < 0.05) & (p2 < 0.05) & (sign * t1 < 0) & (sign * t2 > 0))
 
 
 def _views() -> list[View]:
