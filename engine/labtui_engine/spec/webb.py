@@ -10,7 +10,6 @@ from labtui_engine.spec.recipe import Contrast, Contrasts, NoiseSD, NoiseSDs, Re
 from labtui_engine.spec.settings import FEWEST_TRIALS, LesionSettings, Settings, dotted
 
 Accuracy = Annotated[float, Field(gt=0, lt=1)]
-Brightest = Annotated[float, Field(gt=0, le=4)]
 Trials = Annotated[int, Field(ge=FEWEST_TRIALS, le=1_000_000)]
 ByCondition = Annotated[tuple[float, ...], Field(min_length=5, max_length=5)]
 _SEARCH = 8  # passes of a calibration
@@ -37,7 +36,7 @@ class MatchedSettings(Sampled):
     """If these are given, the search is for the contrast of a superimposed distractor."""
     blend: Literal["maximum", "sum"] = "maximum"
     """How a distractor is superimposed."""
-    brightest: Brightest = 1
+    brightest: float = Field(1, gt=0, le=1)
     """The highest contrast that the search tries."""
 
     def stored_trials(self, networks: int) -> int:
@@ -80,8 +79,8 @@ class DissociationSettings(Sampled):
 
     noise: NoiseSD
     """SD of the pixel noise."""
-    brightest: Brightest = 1
-    """The highest contrast that the search tries. Above 1, white is brighter than the clip."""
+    contrasts: Annotated[tuple[Contrast, ...], Field(min_length=5, max_length=5)] | None = None
+    """Of S2, in place of a search for the human d'. S1 has the middle one."""
     human: Behaviour
     rule: Literal["balance", "congruent"] = "balance"
     """The evidence behind the confidence of the detection-theory observer."""
@@ -90,7 +89,7 @@ class DissociationSettings(Sampled):
         return 5 * self.trials_each(networks)
 
     def passes(self, networks: int) -> int:
-        return (_SEARCH + 1) * self.stored_trials(networks)
+        return (1 if self.contrasts else _SEARCH + 1) * self.stored_trials(networks)
 
 
 class LatentSettings(Settings):

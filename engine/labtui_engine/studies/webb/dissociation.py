@@ -12,7 +12,7 @@ from labtui_engine.measures.groups import means
 from labtui_engine.measures.metad import MetaDFit, fit_meta_d
 from labtui_engine.measures.networks import fixed_counts, plain_d_prime
 from labtui_engine.measures.simulate import two_detector_counts
-from labtui_engine.measures.statistics import Estimate, bootstrap, mean
+from labtui_engine.measures.statistics import Estimate, bootstrap, exact, mean
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import Recording, record
 from labtui_engine.results import Chart, TableView, View
@@ -32,7 +32,11 @@ _SIMULATED = (10, 10_000)  # observers, and trials for each
 def study(lab: Lab[DissociationSettings]) -> Findings:
     settings = lab.settings
     human = np.array([getattr(settings.human, name) for name in MEASURES]).T
-    displays, contrasts = match_d_primes(lab, settings.human.d_prime, settings.noise)
+    if given := settings.contrasts:
+        displays = [Display(given[2], settings.noise, s2_contrast=each) for each in given]
+        contrasts = list(map(exact, given))
+    else:
+        displays, contrasts = match_d_primes(lab, settings.human.d_prime, settings.noise)
     task = partial(_test, displays, settings.trials_each(lab.networks))
     counts, trials = zip(*lab.test(task), strict=True)
     fit = fit_meta_d(counts)
@@ -72,6 +76,7 @@ def study(lab: Lab[DissociationSettings]) -> Findings:
         tables={"summary": summary, "networks": networks, **curves},
         views=_views(noise.value),
         quantities=quantities,
+        notes=["The contrasts are given, not calibrated."] * bool(settings.contrasts),
         trials=joined(trials),
     )
 
@@ -81,9 +86,7 @@ def match_d_primes(
 ) -> tuple[list[Display], list[Estimate]]:
     """Both classes share a contrast in the middle condition. S1 keeps it in the others."""
     middle = len(targets) // 2
-    search = partial(
-        calibrate_display, lab, score=_d_prime, measure="d'", highest=lab.settings.brightest
-    )
+    search = partial(calibrate_display, lab, score=_d_prime, measure="d'")
     common = search(Display(1.0, noise), "contrast", target=targets[middle])
     display = Display(common.value, noise)
     contrasts = [
