@@ -137,7 +137,7 @@ class PresetsScreen(Page):
         if self._chosen:
             await open_bench(self.app, self._chosen, scale=self._scale)
 
-    @work
+    @work(group="replicate", exclusive=True)
     async def action_replicate(self) -> None:
         from labtui.views.outlook import total
         from labtui_engine.runs.cost import estimates

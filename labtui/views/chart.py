@@ -142,7 +142,8 @@ class TextChart:
         for series, (marker, colour) in zip(self.series, cycle(_LOOKS)):
             if series.name:
                 entry = Text.assemble("  ", (marker, colour), " ", plain(series.name))
-                lines += [Text()] * (len(lines[-1]) + len(entry) > width)
+                if len(lines[-1]) + len(entry) > width:
+                    lines.append(Text())
                 lines[-1] += entry
         return lines
 
