@@ -26,7 +26,10 @@ def test_it_shares_cohorts_passes_a_failure_and_keeps_every_result(cli, tmp_path
     assert "accuracy 0.999 is out of reach" in waiting["webb.decode.z"]
     assert "no CIFAR-10" in waiting["webb.pe1.cifar"]
     assert (len(waiting), len(document["claims"])) == (4, 10)
-    assert [row["presets"] for row in document["tables"]["tally"]] == ["modified"]
+    assert [row["presets"] for row in document["tables"]["tally"]] == [
+        "modified",
+        "shallow, modified",
+    ]
     spans = Counter((event["network"], *event["span"]) for event in events(run, "learned"))
     assert set(spans.values()) == {2}  # two cohorts, for the four presets that had data
 

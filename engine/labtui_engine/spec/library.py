@@ -79,13 +79,13 @@ def whole_source(reference: str) -> str:
 
 
 def variant(preset: Preset, scale: str) -> str | None:
-    """The preset's own word, unless it judges a paper's claims otherwise than the built-in one."""
+    """The preset's own word, and whether it judges claims otherwise than the built-in one."""
     claimed = {claim.id for claim in preset.claims}
     for name in built_in() if claimed else ():
         if claimed & {claim["id"] for claim in load_document(name, scale)["claims"]}:
             ours, theirs = _methods(preset), _methods(load_preset(name, scale))
             if any(theirs.get(claim, method) != method for claim, method in ours.items()):
-                return "modified"
+                return f"{preset.variant}, modified" if preset.variant else "modified"
     return preset.variant
 
 
