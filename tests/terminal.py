@@ -3,12 +3,18 @@
 import os
 import re
 import select
+import signal
 import subprocess
 import termios
 import time
 
 ESCAPES = re.compile(r"\x1b\[[0-9;?<>=$ ]*[a-zA-Z]|\x1b\][^\x07]*\x07")
 UP, DOWN, RIGHT, LEFT = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
+
+
+def log_in(terminal):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # even if the tests run under nohup
+    os.login_tty(terminal)
 
 
 class Terminal:
@@ -18,7 +24,7 @@ class Terminal:
         self.process = subprocess.Popen(
             command,
             env=os.environ | {"TERM": "xterm-256color", "PYTHONUTF8": "1"} | environment,
-            preexec_fn=lambda: os.login_tty(slave),
+            preexec_fn=lambda: log_in(slave),
         )
         os.close(slave)
         self.output = b""
