@@ -84,6 +84,11 @@ def bootstrap(statistic: Callable[[Array], ArrayLike], values: Array) -> Estimat
     return Bootstrap(np.asarray(statistic(_resampled_means(values)), float), len(values)).estimate()
 
 
+def largest_miss(misses: Array) -> Estimate:
+    """Of the means over the first axis, the size of the one that is furthest from 0."""
+    return bootstrap(lambda means: abs(means).reshape(len(means), -1).max(1), misses)
+
+
 def _resampled_means(values: Array) -> Array:
     weights, defined = _weights(len(values)), np.isfinite(values)
     sums = np.einsum("ij,j...->i...", weights, np.where(defined, values, 0))

@@ -11,8 +11,8 @@ from labtui_engine.measures.groups import means
 from labtui_engine.measures.ideal import Gaussians
 from labtui_engine.measures.statistics import (
     Estimate,
-    bootstrap,
     independent_difference,
+    largest_miss,
     mean,
     ratio_of_means,
 )
@@ -129,7 +129,7 @@ def _bias(networks: pd.DataFrame) -> np.ndarray:
 
 def compare(networks: pd.DataFrame, measures: list[str], target: float) -> dict[str, Estimate]:
     misses = _by_condition(networks, "accuracy") - target
-    quantities = {"miss.accuracy": bootstrap(lambda means: abs(means).max(1), misses)}
+    quantities = {"miss.accuracy": largest_miss(misses)}
     for measure in measures:
         low, high = _by_condition(networks, measure).T
         values: Mapping[str, np.ndarray] = {"low": low, "high": high, "change": high - low}

@@ -12,7 +12,7 @@ from labtui_engine.measures.groups import means
 from labtui_engine.measures.metad import MetaDFit, fit_meta_d
 from labtui_engine.measures.networks import fixed_counts, plain_d_prime
 from labtui_engine.measures.simulate import two_detector_counts
-from labtui_engine.measures.statistics import Estimate, bootstrap, exact, mean
+from labtui_engine.measures.statistics import Estimate, bootstrap, exact, largest_miss, mean
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import Recording, record
 from labtui_engine.results import Chart, TableView, View
@@ -53,8 +53,8 @@ def study(lab: Lab[DissociationSettings]) -> Findings:
     quantities = {
         "fitted.noise": noise,
         "fitted.rms_error": bootstrap(lambda cohort: errors(cohort).min(-1), measured),
-        "largest_miss.d_prime": _largest(measured[:, 0, :, 0] - human[:, 0]),
-        "largest_miss.detection_theory": _largest(theory[..., 2:] - theory[..., :1]),
+        "largest_miss.d_prime": largest_miss(measured[:, 0, :, 0] - human[:, 0]),
+        "largest_miss.detection_theory": largest_miss(theory[..., 2:] - theory[..., :1]),
     }
     quantities |= {f"contrast.{at}": found for at, found in enumerate(contrasts, start=1)}
     for name, level in levels.items():
@@ -126,10 +126,6 @@ def _detection_theory(lab: Lab[DissociationSettings]) -> Array:
 
 def _measures(fit: MetaDFit) -> Array:
     return np.stack([getattr(fit, name) for name in MEASURES], axis=-1)
-
-
-def _largest(misses: Array) -> Estimate:
-    return bootstrap(lambda cohort: abs(cohort).reshape(len(cohort), -1).max(1), misses)
 
 
 def _crossover(measured: Array) -> dict[str, Estimate]:

@@ -6,7 +6,7 @@ import pandas as pd
 from labtui_engine.measures.metad import fit_meta_d
 from labtui_engine.measures.networks import average
 from labtui_engine.measures.simulate import shared_noise_counts
-from labtui_engine.measures.statistics import bootstrap, mean
+from labtui_engine.measures.statistics import largest_miss, mean
 from labtui_engine.results import TableView
 from labtui_engine.spec.webb import LateNoiseSettings
 from labtui_engine.studies import lesion
@@ -29,7 +29,7 @@ def study(lab: Lab[LateNoiseSettings]) -> Findings:
     misses = np.hstack([getattr(fit, name) - getattr(theory, name) for name in MEASURES])
     findings.quantities |= {
         "excess_loss": mean(deficit[lesioned] - deficit[networks["lesion"].isna()]),
-        "largest_miss": bootstrap(lambda cohort: abs(cohort).max(1), misses),
+        "largest_miss": largest_miss(misses),
     }
     findings.tables["theory"] = pd.DataFrame(
         {"noise": theory.noises}
