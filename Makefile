@@ -1,6 +1,6 @@
 PYTHON ?= python3
-# The release that the documented figures were measured with; any from 2.11 works.
-TORCH ?= torch==2.13.0
+# Any torch from 2.11 works. The deep networks need a torchvision that was built for it.
+TORCH ?= torch==2.14.1 torchvision==0.29.1
 BIN = .venv/bin
 
 .PHONY: run tui test lint bench gpu
@@ -33,6 +33,6 @@ gpu:
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet '$(TORCH)'
-	$(BIN)/pip install --quiet -e '.[dev]'
+	$(BIN)/pip install --quiet $(TORCH)
+	$(BIN)/pip install --quiet -e '.[dev,deep]'
 	touch $@

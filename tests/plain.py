@@ -1,10 +1,14 @@
-"""The recipe as a first script would write it: the baseline for speed and for correctness."""
+"""The recipes as a first script would write them: the baseline for speed and for correctness."""
 
 import torch
+from safetensors.torch import load_file
 from torch import nn
 from torch.nn.functional import binary_cross_entropy
 
+from labtui_engine.models import imagenet
+
 SITES = ("conv1", "conv2", "conv3", "fc1", "fc2", "z")
+MEAN, SD = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]]).view(2, 3, 1, 1)
 
 
 def plain_network():
@@ -62,3 +66,46 @@ def plain_training(images, classes, epochs):
             shown = (shown + noise * torch.randn_like(shown)).clamp(-1, 1)
             loss = plain_step(network, optimiser, shown, classes[batch])
     return loss.item()
+
+
+def plain_cnn(colours, side, width):
+    """Shekhar & Rahnev's four layers, in the order of their text."""
+    return nn.Sequential(
+        *(nn.Conv2d(colours, width, 3), nn.ReLU(), nn.MaxPool2d(2)),
+        *(nn.Conv2d(width, 2 * width, 3), nn.ReLU(), nn.MaxPool2d(2)),
+        nn.Flatten(),
+        *(nn.Linear(2 * width * (((side - 2) // 2 - 2) // 2) ** 2, 64), nn.ReLU()),
+        *(nn.Linear(64, 1), nn.Sigmoid(), nn.Flatten(0)),
+    )
+
+
+def plain_epochs(network, optimiser, batches, validation=None):
+    """`batches` holds a list of them for each epoch. Returns the validation loss after each."""
+    losses = []
+    for epoch in batches:
+        for images, classes in epoch:
+            optimiser.zero_grad()
+            binary_cross_entropy(network(images), classes.to(images)).backward()
+            optimiser.step()
+        if validation:
+            with torch.no_grad():
+                outputs = torch.cat([network(some) for some in validation[0].split(32)])
+                losses.append(binary_cross_entropy(outputs, validation[1].to(outputs)).item())
+    return losses
+
+
+class Whole(nn.Module):
+    """A deep network in which every image goes through every layer."""
+
+    def __init__(self, model, head):
+        import timm
+
+        super().__init__()
+        with torch.device("meta"):
+            self.base = timm.create_model(model.architecture, num_classes=0).eval()
+        self.base.load_state_dict(load_file(imagenet.weights_file(model)), False, assign=True)
+        self.head, self.kept, self.white = head, iter(()), model.white
+
+    def forward(self, images):
+        z = self.base.forward_features((images / self.white / 2 + 0.5 - MEAN) / SD).mean((2, 3))
+        return self.head(z * next(self.kept, 1)).sigmoid()[:, 0]

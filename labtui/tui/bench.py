@@ -35,7 +35,7 @@ async def open_bench(app: App[Any], reference: str, **run: Any) -> None:
 
 
 def _bench_request(reference: str, **run: Any) -> Request:
-    return lesion_request(reference, ["conv1:gain=0.01"], **run)
+    return lesion_request(reference, None, **run)
 
 
 class BenchScreen(Page):
@@ -60,7 +60,7 @@ class BenchScreen(Page):
         self._bench: Bench | None = None
         self._answer: Answer | None = None
         self._cut, self._plot, self._untrained = "median", 0, False
-        self._picker = LesionPicker(self._base.preset.recipe.model.sites)
+        self._picker = LesionPicker(self._base.preset.recipe.sites)
         self._heading, self._state, self._figure = Static(classes="heading"), Static(), Figure()
 
     def body(self) -> ComposeResult:
@@ -71,7 +71,7 @@ class BenchScreen(Page):
         if request != self._base:
             self.on_unmount()
             self._base, self._answer = request, None
-            self._picker.take(request.preset.recipe.model.sites)
+            self._picker.take(request.preset.recipe.sites)
             self._figure.show(self._draw)
             self.on_screen_resume()
 

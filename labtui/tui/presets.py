@@ -92,7 +92,7 @@ class PresetsScreen(Page):
             return
         preset = load_preset(name, self._scale)
         scales = " ".join(f"[{s}]" if s == self._scale else f" {s} " for s in ("quick", "paper"))
-        size = f"{counted(preset.networks, 'network')}, {preset.recipe.stimuli.data}"
+        size = f"{counted(preset.networks, 'network')}, {preset.recipe.data}"
         size += f", {preset.variant}" * bool(preset.variant)
         parts = [
             plain(preset.title, "bold"),

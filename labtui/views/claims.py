@@ -19,7 +19,7 @@ def verdicts(claims: Sequence[ClaimResult]) -> RenderableType:
     table.add_column(overflow="fold")
     for claim in claims:
         lines: list[RenderableType] = [
-            plain(claim.text, "bold") + plain(f" (Fig. {claim.figure})"),
+            plain(claim.text, "bold") + plain(f" ({_place(claim.figure)})"),
             plain(f"{claim.id}; paper: {claim.paper}", "dim"),
             *map(_check, claim.checks),
             *([plain(claim.reason, "yellow")] if claim.reason else []),
@@ -29,6 +29,10 @@ def verdicts(claims: Sequence[ClaimResult]) -> RenderableType:
     if all(check.judged for claim in claims for check in claim.checks):
         return table
     return Group(table, Text("* Shown, but judged only at paper scale.", "dim"))
+
+
+def _place(figure: str) -> str:
+    return f"Fig. {figure}" if figure.removeprefix("S")[:1].isdigit() else figure
 
 
 def _check(check: CheckResult) -> Padding:

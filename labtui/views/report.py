@@ -92,7 +92,7 @@ def _sections(result: Result, everything: bool, colour: bool) -> Iterator[Render
     title, claims = "Claims", result.claims
     if "scoreboard" in result.tables and not everything:
         title = "Claims that were not borne out"
-        claims = [claim for claim in claims if claim.verdict != "replicated"]
+        claims = [claim for claim in claims if claim.verdict not in ("replicated", "not run")]
     if claims:
         yield Text(f"\n{title}", "bold")
         yield verdicts(claims)

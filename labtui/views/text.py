@@ -30,6 +30,8 @@ LABELS = {
     "pc2": "PC2",
     "pc1_size": "size of PC1",
     "r2": "R2",
+    "p_anova": "p of F",
+    "bias_index": "bias index",
 }
 _FORMS = {"s1": '{} "S1"', "s2": '{} "S2"', "ratio": "over ideal", "diff": "less ideal"}
 _FORMS |= {"expected": "{} expected", "r2": "R2 for {}"}
@@ -95,7 +97,7 @@ def cell(row: dict[str, Any], column: str, digits: int = 2) -> str:
         return f"{value:.0f}/{row['n']:.0f}" if row["n"] else "-"
     if column in ("contrast", "distractor", "noise") and isinstance(value, float):
         return f"{value:.3g}"
-    if column == "p":
+    if column in ("p", "p_anova"):
         return f"{value:.3f}" if value >= 0.001 else "<0.001"
     if column == "quantity":
         return quantity(str(value))

@@ -13,10 +13,11 @@ from labtui_engine.runs.events import EventReader
 from tests.helpers import LABTUI
 
 SEED = os.environ.get("SEED", "0")
+ARGUMENTS = os.environ.get("PAPER", "webb --skip cifar").split()
 
 
 def measure():
-    arguments = ["replicate", "webb", "--skip", "cifar", "--seed", SEED, "--device", "cpu"]
+    arguments = ["replicate", *ARGUMENTS, "--seed", SEED, "--device", "cpu"]
     started, peak = time.perf_counter(), 0
     command = psutil.Popen([*LABTUI, *arguments], stdout=subprocess.DEVNULL)
     while command.poll() is None:

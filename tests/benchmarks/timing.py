@@ -2,6 +2,8 @@ import subprocess
 import time
 from statistics import median
 
+from labtui_engine.runs.events import EventReader
+
 
 def seconds(action, repeats=1):
     """The median wall time."""
@@ -11,6 +13,12 @@ def seconds(action, repeats=1):
         action()
         times.append(time.perf_counter() - started)
     return median(times)
+
+
+def training_seconds(run):
+    """From the start of a run's training stage to its end."""
+    began = {e["name"]: e["time"] for e in EventReader(run.path / "events").read() if "name" in e}
+    return began["testing"] - began["training"]
 
 
 def command_seconds(*command, repeats=1):

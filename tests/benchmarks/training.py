@@ -5,9 +5,8 @@ from statistics import median
 import torch
 
 import labtui_engine
-from labtui_engine.runs.events import EventReader
 from labtui_engine.stimuli.data import load_data
-from tests.benchmarks.timing import seconds
+from tests.benchmarks.timing import seconds, training_seconds
 from tests.plain import plain_training
 
 
@@ -20,13 +19,11 @@ def plain_seconds(epochs, device):
 
 
 def cohort_seconds(networks, epochs, device, seed):
-    """From the start of a real run's training stage to its end."""
     overrides = {"epochs": epochs, "trials": 100}
     run = labtui_engine.run(
         "webb-blindsight", networks=networks, overrides=overrides, device=device, seed=seed
     )
-    began = {e["name"]: e["time"] for e in EventReader(run.path / "events").read() if "name" in e}
-    return began["testing"] - began["training"]
+    return training_seconds(run)
 
 
 def measure():

@@ -11,7 +11,7 @@ from labtui_engine.probing.lesions import LesionedNetwork
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import record
 from labtui_engine.spec.lesion import parse_condition
-from labtui_engine.stimuli.source import Display
+from labtui_engine.stimuli.display import Display
 from labtui_engine.training import trainer
 from labtui_engine.training.cohort import Cohort
 from tests.plain import plain_copy
@@ -101,7 +101,7 @@ def test_intact_answers_are_cached_and_share_the_lesions_noise(observer, monkeyp
 def test_every_kind_of_network_answers_under_a_lesion_as_it_does_alone(kind):
     cohort = Cohort(small_recipe(kind), 0, "cpu")
     observer = Observer(cohort, 0, trained(cohort, [0], torch.float32)[0][0])
-    conditions = [parse_condition(f"{site}:gain=1") for site in cohort.recipe.model.sites]
+    conditions = [parse_condition(f"{site}:gain=1") for site in cohort.recipe.sites]
     found = probing.respond(observer, [*conditions, parse_condition("z:gain=0")], 0.7, 1, 100, "")
     batches = observer.source.batches(Display(0.7, 1), 100, 50, "", classes=observer.source.pair)
     images = torch.cat([batch.images for batch in batches])

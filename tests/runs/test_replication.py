@@ -11,7 +11,7 @@ from labtui_engine.spec.library import built_in
 from tests.helpers import TINY, TINY_FLAGS, events, labtui, until
 
 KEPT = ("webb-blindsight", "webb-decoding", "webb-late-lesion", "webb-pe1-cifar", "webb-tms-pfc")
-SKIPPED = [name for name in built_in() if name not in KEPT]
+SKIPPED = [name for name in built_in() if name.startswith("webb") and name not in KEPT]
 
 
 def test_it_shares_cohorts_passes_a_failure_and_keeps_every_result(cli, tmp_path):
@@ -65,9 +65,12 @@ def test_it_resumes_after_the_presets_that_it_finished():
     assert (launch.wait(run).status, last.status.status) == ("finished", "finished")
 
 
-@pytest.mark.parametrize(("scale", "networks"), [("quick", 160), ("paper", 1900)])
-def test_the_presets_share_their_cohorts(scale, networks):
-    costs = estimates(replication_requests(scale=scale, device="cpu"))
+@pytest.mark.parametrize(
+    ("paper", "scale", "networks"),
+    [("webb", "quick", 160), ("webb", "paper", 1900), ("shekhar", "paper", 100)],
+)
+def test_the_presets_share_their_cohorts(paper, scale, networks):
+    costs = estimates(replication_requests(paper, scale=scale, device="cpu"))
     assert sum(cost.to_train for cost in costs) == networks
 
 
@@ -76,7 +79,8 @@ def test_the_presets_share_their_cohorts(scale, networks):
     [
         (["web"], "did you mean 'webb'"),
         (["--skip", "cifra"], "no preset has 'cifra'"),
-        (["--skip", "webb"], "leaves no preset"),
+        (["webb", "--skip", "webb"], "leaves no preset"),
+        (["--set", "architecture=resnet"], "did you mean 'resnet50'"),
         (["--set", "epoch=1"], "no preset has the key 'epoch'"),
         (
             ["--set", "latent=7"],

@@ -20,7 +20,8 @@ def test_built_in_presets_are_cited_and_unmodified(name, scale):
     preset = load_preset(name, scale)
     assert "doi:" in preset.citation
     assert preset.claims
-    assert variant(preset, scale) == ("shallow" if "cifar" in name and scale == "quick" else None)
+    at_quick = {"resnet": "shallow", "cnn": "reduced"}.get(preset.recipe.kind)
+    assert variant(preset, scale) == (at_quick if scale == "quick" else None)
 
 
 def test_the_paper_scale_is_the_published_recipe():

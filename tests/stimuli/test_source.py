@@ -6,7 +6,8 @@ from scipy.stats import norm
 from labtui_engine import InputError
 from labtui_engine.seeds import Seeds
 from labtui_engine.stimuli.data import load_data
-from labtui_engine.stimuli.source import Display, Source, augment, generator, present
+from labtui_engine.stimuli.display import Display, generator
+from labtui_engine.stimuli.image_source import ImageSource, augment, present
 from tests.training.tools import small_recipe
 
 CPU = torch.device("cpu")
@@ -39,7 +40,7 @@ def test_a_distractor_is_blended_after_its_own_contrast(blend, expected):
 
 
 def test_the_distractor_is_of_the_other_class():
-    source = Source(small_recipe("agent"), Seeds(0, 0), CPU)
+    source = ImageSource(small_recipe("agent"), Seeds(0, 0), CPU)
     batch = next(source.batches(Display(0.0, 0.0, distractor=1.0), 10, 10, "test"))
     patches = torch.tensor(load_data("gabor").test.images)
     torch.testing.assert_close(batch.signal * 127.5, patches[1 - batch.classes].float())
@@ -57,7 +58,7 @@ def test_the_gabors_are_those_of_the_figures():
 @pytest.mark.parametrize("kind", ["pair", "ten"])
 def test_an_epoch_shows_each_image_once(kind):
     clean = {"stimuli.contrast": (1, 1), "stimuli.noise": (0, 0)}
-    source = Source(small_recipe(kind, **clean), Seeds(0, 3), CPU)
+    source = ImageSource(small_recipe(kind, **clean), Seeds(0, 3), CPU)
     images, classes, *_ = source.training_block(0, 25)
     pixels = images.flatten(0, 1).add(1).mul(127.5).round().byte().numpy()
     train = load_data("mnist-5k").train
@@ -77,4 +78,4 @@ def test_augmentation_is_every_shift_and_mirror_and_nothing_else():
 
 def test_a_pair_must_exist():
     with pytest.raises(InputError, match="no class 10; choose from 0 to 9"):
-        Source(small_recipe("pair", pair=[3, 10]), Seeds(0, 0), CPU)
+        ImageSource(small_recipe("pair", pair=[3, 10]), Seeds(0, 0), CPU)

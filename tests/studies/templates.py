@@ -9,10 +9,9 @@ from labtui_engine.probing.observer import Observer
 from labtui_engine.spec.library import load_document, load_preset
 from labtui_engine.spec.overrides import is_key
 from labtui_engine.stimuli.data import load_data
-from labtui_engine.stimuli.source import Source
 from labtui_engine.studies.protocol import Lab, find_protocol
 from labtui_engine.training.cohort import Cohort
-from labtui_engine.training.objective import initial_objective
+from labtui_engine.training.lessons import lessons
 
 SMALL = {"networks": 4, "trials": 2500, "pooled_trials": 0, "steps": 4, "cell_trials": 150}
 SMALL |= {"decoder_steps": 150}
@@ -34,7 +33,7 @@ class Template(Observer):
     def __init__(self, cohort, index, confidence, normalise=0, clutter=0.01):
         self.cohort, self.index, self.fingerprint = cohort, index, "template"
         self.seeds, self.device = cohort.seeds(index), torch.device("cpu")
-        self.source = Source(cohort.recipe, self.seeds, self.device)
+        self.source, lesson = lessons(cohort, index)[-1]
         images, labels = load_data(cohort.recipe.stimuli.data).train
         means = torch.stack(
             [torch.tensor(images[labels == each]).float().mean(0) for each in self.source.classes]
@@ -51,9 +50,9 @@ class Template(Observer):
             sure = confidence(evidence.amax(1), brightness)[:, None]
             return torch.cat([evidence, sure, clutter * pixels[:, :20]], 1)
 
-        stages = OrderedDict((site, nn.Identity()) for site in cohort.recipe.model.sites)
+        stages = OrderedDict((site, nn.Identity()) for site in cohort.recipe.sites)
         stages |= {"conv1": nn.Flatten(), "z": Stage(features)}
-        self.network = initial_objective(cohort.recipe, self.source).network
+        self.network = lesson.network
         self.network.encoder = nn.Sequential(stages)
         self.network.heads = Stage(lambda z: z[:, : len(templates) + 1])
         self.network.actor = Stage(lambda z: torch.stack([-z[:, 0] / 2, z[:, 0] / 2, -z[:, 1]], 1))

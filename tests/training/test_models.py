@@ -11,27 +11,29 @@ from torch.distributions import Normal, kl_divergence
 from torch.nn import functional
 from torch.utils.flop_counter import FlopCounterMode
 
-from labtui_engine.models.network import initial_network
-from labtui_engine.runs.cost import training_flops
-from labtui_engine.seeds import Seeds
+from labtui_engine.runs.arithmetic import training_flops
 from labtui_engine.spec.library import load_preset
 from labtui_engine.stimuli.data import extent
-from labtui_engine.stimuli.source import Source
 from labtui_engine.training import trainer
 from labtui_engine.training.cohort import TRAINING_VERSION, Cohort
-from labtui_engine.training.objective import initial_objective
-from tests.training.tools import KINDS, assert_same, small_recipe, stack, trained
+from labtui_engine.training.lessons import _on_images
+from tests.training.tools import KINDS, assert_same, lesson, small_recipe, stack, trained
 
-CPU = torch.device("cpu")
 NEW = [kind for kind in KINDS if kind != "pair"]
 
 
 def first_steps(kind):
     recipe = small_recipe(kind)
-    source = Source(recipe, Seeds(0, 0), CPU)
-    objective = initial_objective(recipe, source).double()
+    source, objective = lesson(recipe)
+    objective.double()
     inputs = (part.double() for part in objective.inputs(source.training_block(0, 25)))
     return objective, list(zip(*inputs, strict=True))
+
+
+def classifier(recipe):
+    """Without its data, which may not be here."""
+    classes = extent(recipe.data).classes
+    return _on_images(recipe, classes if recipe.stimuli.classes == "all" else 2).network
 
 
 def assert_same_gradients(objective, found, expected):
@@ -47,6 +49,7 @@ def test_a_stack_learns_what_its_members_would_alone(kind):
     assert_same(together[1], alone[1], 1e-7)
     # If this fails, stored cohorts are stale: raise TRAINING_VERSION and add a line.
     fingerprints = {1: {"ten": 2.7469, "agent": -55.203, "autoencoder": 885.67, "resnet": 1.4928}}
+    fingerprints[1] |= {"cnn": 0.0}
     assert losses[1] == pytest.approx([fingerprints[TRAINING_VERSION][kind]], rel=1e-4)
 
 
@@ -119,7 +122,7 @@ def test_sgd_follows_torchs_with_its_schedule():
 
 
 def test_the_resnet_is_the_papers_and_folds_without_change():
-    network = initial_network(load_preset("webb-pe1-cifar", "paper").recipe, 0, 3, 10).double()
+    network = classifier(load_preset("webb-pe1-cifar", "paper").recipe).double()
     kernels = [weight.shape[-1] for weight in network.parameters() if weight.dim() == 4]
     assert (kernels.count(3), kernels.count(1)) == (55, 4)
     x = images = torch.randn(4, 3, 32, 32, dtype=torch.float64)
@@ -155,8 +158,8 @@ def test_state_beside_the_weights_survives_a_checkpoint(kind, monkeypatch):
 @pytest.mark.parametrize("name", ["pe1-mnist", "pe1-cifar", "vae"])
 def test_the_cost_is_what_torch_counts(name):
     recipe = load_preset(f"webb-{name}", "paper").recipe
-    classes, colours, images = extent(recipe.stimuli.data)
-    network = initial_network(recipe, 0, colours, classes)
+    _, colours, images = extent(recipe.data)
+    network = classifier(recipe)
     with FlopCounterMode(display=False) as counter:
         network(torch.randn(2, colours, 32, 32), *[torch.randn(2, 2)] * (name == "vae"))
     shown = images * recipe.training.epochs / (5 if name == "vae" else 1)

@@ -6,17 +6,14 @@ import pytest
 import torch
 
 from labtui_engine.spec.library import load_preset
-from labtui_engine.stimuli.source import Source
-from labtui_engine.training import trainer
+from labtui_engine.stimuli.image_source import ImageSource
+from labtui_engine.training import lessons, trainer
 from labtui_engine.training.cohort import TRAINING_VERSION, Cohort
 from labtui_engine.training.graph import GraphedStep
 from labtui_engine.training.learner import Learner
-from labtui_engine.training.objective import initial_objective
 from tests.helpers import PRESET
 from tests.plain import plain_copy, plain_step
-from tests.training.tools import assert_same, trained
-
-CPU = torch.device("cpu")
+from tests.training.tools import assert_same, lesson, trained
 
 
 def narrow_cohort(**overrides):
@@ -25,8 +22,8 @@ def narrow_cohort(**overrides):
 
 def test_it_learns_what_the_plain_loop_learns(recipe):
     cohort = Cohort(recipe, 0, "cpu")
-    source = Source(recipe, cohort.seeds(0), CPU)
-    start = initial_objective(recipe, source).network.double()
+    source, objective = lesson(recipe)
+    start = objective.network.double()
     assert sum(weight.numel() for weight in start.encoder.parameters()) == 196_900
     plain = plain_copy(start.state_dict())
     optimiser = torch.optim.Adam(plain.parameters(), lr=5e-4)
@@ -43,7 +40,7 @@ def test_it_learns_what_the_plain_loop_learns(recipe):
 
 
 def test_a_stack_learns_what_its_members_would_alone(monkeypatch):
-    class Uneven(Source):
+    class Uneven(ImageSource):
         """As on full MNIST, where some pairs of digits have more images than others."""
 
         def __init__(self, *arguments):
@@ -51,7 +48,7 @@ def test_a_stack_learns_what_its_members_would_alone(monkeypatch):
             self.steps_per_epoch -= 4 * self.seeds.network
             self.steps = self.steps_per_epoch * self.training.epochs
 
-    monkeypatch.setattr(trainer, "Source", Uneven)
+    monkeypatch.setattr(lessons, "ImageSource", Uneven)
     cohort = narrow_cohort(epochs=2)
     weights, losses = trained(cohort, [4, 0, 2])
     assert [len(losses[network]) for network in (4, 0, 2)] == [1, 2, 2]

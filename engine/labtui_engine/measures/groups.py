@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from labtui_engine.arrays import Array
 from labtui_engine.measures.statistics import (
     Bootstrap,
     Estimate,
@@ -16,6 +18,7 @@ from labtui_engine.measures.statistics import (
 )
 
 _EVERY_PAIR_UP_TO = 6
+_ANOVA = ("F", "df_levels", "df_error", "p_anova")
 
 
 def means(table: pd.DataFrame, by: list[str], measures: Iterable[str]) -> pd.DataFrame:
@@ -52,6 +55,19 @@ def paired_difference(before: pd.DataFrame, after: pd.DataFrame, measure: str) -
     if measure == "m_ratio":
         return (resampled(after, measure) - resampled(before, measure)).estimate()
     return mean(after[measure].to_numpy() - before[measure].to_numpy())
+
+
+def repeated_measures(values: Array) -> dict[str, float]:
+    """A one-way ANOVA, on values with the axes (observer, level)."""
+    from statsmodels.stats.anova import AnovaRM
+
+    values = values[np.isfinite(values).all(1)]
+    if len(values) < 2 or not np.ptp(np.diff(values), axis=0).any():
+        return dict.fromkeys(_ANOVA, np.nan)
+    observer, level = np.indices(values.shape).reshape(2, -1)
+    table = pd.DataFrame({"observer": observer, "level": level, "value": values.ravel()})
+    (test,) = AnovaRM(table, "value", "observer", ["level"]).fit().anova_table.to_numpy()
+    return dict(zip(_ANOVA, test, strict=True))
 
 
 def _pairs(factors: pd.DataFrame) -> list[tuple[str, str]]:

@@ -6,6 +6,11 @@ from torch import Tensor, nn
 _MOMENTUM, _EPSILON = 0.1, 1e-5  # of batch norm; torch's defaults
 
 
+def flattened(x: Tensor) -> Tensor:
+    """Maps are flattened as they lie in memory, with their channels last."""
+    return x.permute(0, 2, 3, 1).flatten(1) if x.dim() == 4 else x
+
+
 class Block(nn.Module):
     """A layer, batch norm and a leaky ReLU, which is a ReLU at slope 0 and nothing at slope 1.
 
@@ -32,8 +37,7 @@ class Block(nn.Module):
             convolve = torch.conv_transpose2d if self._transposed else torch.conv2d
             x = convolve(x, self.weight, self.bias, *self._geometry)  # type: ignore[arg-type]
         else:
-            flat = x.permute(0, 2, 3, 1).flatten(1) if x.dim() == 4 else x  # as maps lie in memory
-            x = nn.functional.linear(flat, self.weight, self.bias)
+            x = nn.functional.linear(flattened(x), self.weight, self.bias)
         if not self._folded:
             norm = (self.scale, self.shift, self.running_mean, self.running_var)
             x = torch.batch_norm(x, *norm, self.training, _MOMENTUM, _EPSILON, True)

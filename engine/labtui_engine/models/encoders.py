@@ -1,12 +1,20 @@
 """From images to z. An encoder's children are its sites."""
 
 from collections import OrderedDict
-from typing import cast
+from typing import TypeVar, cast
 
+import torch
 from torch import Tensor, nn
 
-from labtui_engine.models.block import Block
+from labtui_engine.models.block import Block, flattened
+from labtui_engine.spec.patterns import Convnet, Patterns
 from labtui_engine.spec.recipe import Model
+
+L = TypeVar("L", bound=nn.Conv2d | nn.Linear)
+
+
+def image_encoder(model: Model, colours: int) -> nn.Sequential:
+    return (resnet if model.kind == "resnet" else small_encoder)(model, colours)
 
 
 def small_encoder(model: Model, colours: int) -> nn.Sequential:
@@ -58,6 +66,38 @@ class Residual(nn.Module):
         thinned = x[..., :: self._stride, :: self._stride]
         summed: Tensor = self.second(self.first(x)) + self.shortcut(thinned)
         return summed.relu_()
+
+
+def four_layers(model: Convnet, patterns: Patterns) -> nn.Sequential:
+    """All but the output of Shekhar & Rahnev's CNN."""
+    width, side = model.channels, ((patterns.side - 2) // 2 - 2) // 2
+    return nn.Sequential(
+        OrderedDict(
+            conv1=glorot(_Pooled(patterns.colours, width, 3)),
+            conv2=glorot(_Pooled(width, 2 * width, 3)),
+            z=glorot(_Dense(2 * width * side**2, model.latent)),
+        )
+    )
+
+
+class _Pooled(nn.Conv2d):
+    """The bias and the ReLU commute with the maximum, and after it have a quarter of the work."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        pooled = torch.max_pool2d(torch.conv2d(x, self.weight), 2)
+        return (pooled + cast(Tensor, self.bias).view(-1, 1, 1)).relu_()
+
+
+class _Dense(nn.Linear):
+    def forward(self, x: Tensor) -> Tensor:
+        return super().forward(flattened(x)).relu_()
+
+
+def glorot(layer: L) -> L:
+    """As Keras starts a layer."""
+    nn.init.xavier_uniform_(layer.weight)
+    nn.init.zeros_(cast(Tensor, layer.bias))
+    return layer
 
 
 def _convolution(inputs: int, outputs: int, size: int, stride: int, slope: float) -> Block:

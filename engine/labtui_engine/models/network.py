@@ -1,17 +1,17 @@
-"""The networks of Webb et al. (2023): an encoder, and what each objective puts on top of it."""
+"""A network is an encoder, and what its objective puts on top of that."""
 
 import torch
 from torch import Tensor, nn
 
 from labtui_engine.models.block import Block
-from labtui_engine.models.encoders import resnet, small_encoder
-from labtui_engine.spec.recipe import Model, Recipe
+from labtui_engine.models.encoders import glorot
+from labtui_engine.spec.recipe import Model
 
 
 class Network(nn.Module):
-    def __init__(self, model: Model, colours: int) -> None:
+    def __init__(self, encoder: nn.Sequential) -> None:
         super().__init__()
-        self.encoder = (resnet if model.kind == "resnet" else small_encoder)(model, colours)
+        self.encoder = encoder
 
     def freeze(self) -> None:
         """Make the network ready for testing; it cannot be trained again."""
@@ -25,8 +25,8 @@ class Network(nn.Module):
 class Classifier(Network):
     """Its logits are for S2, or for each of many classes, and last for being right."""
 
-    def __init__(self, model: Model, colours: int, classes: int) -> None:
-        super().__init__(model, colours)
+    def __init__(self, encoder: nn.Sequential, model: Model, classes: int) -> None:
+        super().__init__(encoder)
         self.heads = nn.Linear(model.latent, 2 if classes == 2 else classes + 1)
         if model.kind == "resnet":
             nn.init.zeros_(self.heads.bias)
@@ -38,11 +38,25 @@ class Classifier(Network):
         return logits
 
 
+class Decider(Network):
+    """An ordinary classifier, with one logit, for S2."""
+
+    def __init__(self, encoder: nn.Sequential, features: int) -> None:
+        super().__init__(encoder)
+        self.heads = glorot(nn.Linear(features, 1))
+
+    def forward(self, images: Tensor, kept: Tensor | None = None) -> Tensor:
+        """`kept` multiplies z, for dropout."""
+        z = self.encoder(images)
+        logits: Tensor = self.heads(z if kept is None else z * kept)
+        return logits[:, 0]
+
+
 class Agent(Network):
     """An actor, with logits for S1, S2 and opting out, and a critic."""
 
-    def __init__(self, model: Model, colours: int) -> None:
-        super().__init__(model, colours)
+    def __init__(self, encoder: nn.Sequential, model: Model) -> None:
+        super().__init__(encoder)
         self.actor, self.critic = nn.Linear(model.latent, 3), nn.Linear(model.latent, 1)
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
@@ -53,8 +67,8 @@ class Agent(Network):
 class Autoencoder(Network):
     """A variational one, whose site z is the posterior mean."""
 
-    def __init__(self, model: Model, colours: int) -> None:
-        super().__init__(model, colours)
+    def __init__(self, encoder: nn.Sequential, model: Model, colours: int) -> None:
+        super().__init__(encoder)
         width = model.channels
         self.log_variance = nn.Linear(128, model.latent)
         self.expand = nn.Sequential(
@@ -81,16 +95,4 @@ class Autoencoder(Network):
 
 def channels_last(module: nn.Module) -> None:
     """Lay convolutions out the way that CPUs and GPUs compute them fastest."""
-    module.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-
-
-def initial_network(recipe: Recipe, seed: int, colours: int = 1, classes: int = 2) -> Network:
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(seed)
-        match recipe.training.objective:
-            case "confidence":
-                return Classifier(recipe.model, colours, classes)
-            case "reward":
-                return Agent(recipe.model, colours)
-            case "reconstruction":
-                return Autoencoder(recipe.model, colours)
+    module.to(memory_format=torch.channels_last)

@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from labtui_engine.arrays import Array, Arrays
 from labtui_engine.probing.observer import Observer
 from labtui_engine.spec.recipe import Training
-from labtui_engine.stimuli.source import Display, generator
+from labtui_engine.stimuli.display import Display, generator
 from labtui_engine.training.optimisers import Adam
 
 _TRAINING = Training(objective="confidence", epochs=1, batch_size=32, learning_rate=5e-4)

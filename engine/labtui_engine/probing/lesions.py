@@ -8,7 +8,7 @@ from torch import Tensor
 
 from labtui_engine.probing.observer import Observer
 from labtui_engine.spec.lesion import Condition, Lesion
-from labtui_engine.stimuli.source import generator
+from labtui_engine.stimuli.display import generator
 
 
 class LesionedNetwork:

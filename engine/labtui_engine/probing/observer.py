@@ -7,10 +7,11 @@ from torch import Tensor
 from labtui_engine.arrays import Arrays, checksum, load_arrays
 from labtui_engine.errors import LabError
 from labtui_engine.measures.ideal import Gaussians
-from labtui_engine.models.network import Agent, Autoencoder, Classifier
-from labtui_engine.stimuli.source import Display, Source
+from labtui_engine.models.network import Agent, Autoencoder, Classifier, Decider
+from labtui_engine.stimuli.display import Display
 from labtui_engine.training.cohort import Cohort
-from labtui_engine.training.objective import initial_objective
+from labtui_engine.training.lessons import lessons
+from labtui_engine.training.stack import VALIDATION
 from labtui_engine.training.trainer import set_gpu_precision
 
 _IDEAL_TRIALS = 2000
@@ -24,12 +25,13 @@ class Observer:
         """The weights come from the cohort, unless they are given."""
         self.cohort, self.index = cohort, index
         self.seeds, self.device = cohort.seeds(index), torch.device(cohort.device)
-        self.source = Source(cohort.recipe, self.seeds, self.device)
-        weights = weights or load_arrays(cohort.path(index))
+        self.source, objective = lessons(cohort, index)[-1]
+        weights = dict(weights or load_arrays(cohort.path(index)))
+        self.validation = weights.pop(VALIDATION, np.empty((0, 2)))
         if not all(np.isfinite(array).all() for array in weights.values()):
             raise LabError(f"network {index} diverged in training; lower the learning rate")
         self.fingerprint = checksum(weights)
-        self.network = initial_objective(cohort.recipe, self.source).network
+        self.network = objective.network
         self.network.load_state_dict({name: torch.tensor(a) for name, a in weights.items()})
         self.network.to(self.device)
         if isinstance(self.network, Autoencoder):
@@ -39,14 +41,18 @@ class Observer:
     def logits(self, z: Tensor) -> Tensor:
         """For S2, or for each of many classes, and last for confidence.
 
-        An agent's confidence is its chance of not opting out; an ideal observer's, its posterior.
+        An agent's confidence is its chance of not opting out. An ideal observer, or a network
+        that only decides, is as sure as its decision is probable.
         """
         if isinstance(self.network, Classifier):
             return self.network.heads.forward(z)
         if isinstance(self.network, Agent):
             s1, s2, opt_out = self.network.actor(z).T
             return torch.stack([s2 - s1, s1.logaddexp(s2) - opt_out], 1)
-        evidence = torch.as_tensor(self.ideal.evidence(z.cpu().numpy())).to(z)
+        if isinstance(self.network, Decider):
+            evidence = self.network.heads(z)[:, 0]
+        else:
+            evidence = torch.as_tensor(self.ideal.evidence(z.cpu().numpy())).to(z)
         return torch.stack([evidence, evidence.abs()], 1)
 
     def answer(self, z: Tensor) -> Tensor:

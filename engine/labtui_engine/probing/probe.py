@@ -13,7 +13,7 @@ from labtui_engine.errors import LabError
 from labtui_engine.probing.lesions import LesionedNetwork
 from labtui_engine.probing.observer import Observer
 from labtui_engine.spec.lesion import Condition
-from labtui_engine.stimuli.source import Display
+from labtui_engine.stimuli.display import Display
 from labtui_engine.training.trainer import set_gpu_precision
 
 PROBE_VERSION = 1

@@ -9,7 +9,7 @@ from scipy.special import expit
 from labtui_engine.arrays import Array
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.probe import BATCH
-from labtui_engine.stimuli.source import Display
+from labtui_engine.stimuli.display import Display
 from labtui_engine.training.objective import decision
 from labtui_engine.training.trainer import set_gpu_precision
 

@@ -16,17 +16,17 @@ from labtui_engine.runs.executor import LocalExecutor
 from labtui_engine.runs.request import Options
 from labtui_engine.spec.preset import Preset, parse_preset
 from labtui_engine.spec.settings import LesionSettings
-from labtui_engine.stimuli.data import load_data
 from labtui_engine.studies.lesion import analyse, respond
 from labtui_engine.training.cohort import Cohort
+from labtui_engine.training.lessons import load_materials
 
 _observer = cache(Observer)
 
 
 def serve(preset: Preset, options: Options) -> None:
-    load_data(preset.recipe.stimuli.data)
+    load_materials(preset.recipe)
     executor = LocalExecutor(options.device, options.workers, preset.networks)
-    cohort = Cohort(preset.recipe, options.seed, executor.device)
+    cohort: Cohort[Any] = Cohort(preset.recipe, options.seed, executor.device)
     everyone, first = range(preset.networks), max(executor.workers, 2)
     rounds = [some for some in (everyone[:first], everyone[first:]) if some]
 

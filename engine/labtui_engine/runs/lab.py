@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from labtui_engine.probing.observer import Observer
-from labtui_engine.runs.cost import record_rate, training_flops
+from labtui_engine.runs.cost import record_pace
 from labtui_engine.runs.events import EventLog
 from labtui_engine.runs.executor import Executor
 from labtui_engine.spec.preset import Arm
@@ -18,13 +18,13 @@ T = TypeVar("T")
 _observer = lru_cache(maxsize=128)(Observer)  # a calibration comes back to each many times
 
 
-class CohortLab(Lab[Any]):
+class CohortLab(Lab[Any, Any]):
     def __init__(
         self, arm: Arm, seed: int, executor: Executor, events: EventLog, label: str
     ) -> None:
         """`label` tells this cohort's progress from that of the preset's others."""
         super().__init__(arm, seed)
-        self.cohort = Cohort(arm.recipe, seed, executor.device)
+        self.cohort: Cohort[Any] = Cohort(arm.recipe, seed, executor.device)
         self._executor, self._events = executor, events
         self._stage = partial(events.stage, cohort=label)
 
@@ -41,9 +41,8 @@ class CohortLab(Lab[Any]):
             trained = self._executor.map(partial(_train_shard, cohort, self._events), missing)
             seconds = time.monotonic() - started
             if seconds > 5 and sum(trained) == len(missing):  # a fair sample of this machine's pace
-                work = len(missing) * training_flops(self.recipe)
                 workers = min(self._executor.workers, len(missing))
-                record_rate(self._executor.device, work / seconds / workers)
+                record_pace(cohort, seconds * workers / len(missing))
 
     def test(
         self, task: Callable[[Observer], T], stage: str = "testing", first: int | None = None

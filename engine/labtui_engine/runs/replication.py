@@ -8,12 +8,16 @@ from contextlib import AbstractContextManager
 from typing import get_args
 
 from labtui_engine.errors import LabError, in_brief
-from labtui_engine.results import ClaimResult, Result, Row, TableView, Verdict, View
+from labtui_engine.results import ClaimResult, Result, Row, TableView, Verdict
 from labtui_engine.runs.events import EventLog
 from labtui_engine.runs.folder import Run
 from labtui_engine.runs.provenance import write_provenance
 from labtui_engine.runs.study import conduct, stored_preset
+from labtui_engine.spec.architectures import ARCHITECTURES
+from labtui_engine.spec.library import load_preset
+from labtui_engine.spec.patterns import PatternRecipe
 from labtui_engine.studies.verdicts import not_run
+from labtui_presets import PAPERS
 
 VERDICTS = get_args(Verdict)
 
@@ -30,12 +34,16 @@ def replicate(run: Run, ending: AbstractContextManager[object]) -> None:
             events = EventLog(run.path / "events", f"{at}/{len(parts)} {part.path.name}")
             _attempt(part, events, ending)
 
-    claims = [(part.path.name, claim) for part in parts for claim in _claims(part)]
+    claims = [(part.path.name, c) for part in parts for c in [*_claims(part), *_left_out(part)]]
     claims.sort(key=lambda each: _place_in_paper(each[1]))
     everything = [claim for _, claim in claims]
     results = [part.result for part in parts if part.status.status == "finished"]
+    rows = [_row(name, claim) for name, claim in claims]
+    reasons = Counter(claim.reason for claim in everything if claim.verdict == "not run")
     tables = {
-        "scoreboard": [_row(name, claim) for name, claim in claims],
+        "scoreboard": rows,
+        "judged": [row for row in rows if row["verdict"] != "not run"],
+        "not_run": [{"reason": reason, "claims": count} for reason, count in reasons.items()],
         "tally": _tally(everything),
         "presets": [
             {"preset": part.path.name, "networks": part.about.n_networks}
@@ -53,7 +61,7 @@ def replicate(run: Run, ending: AbstractContextManager[object]) -> None:
         notes=[f"`labtui report {run.id}/PRESET` shows a preset's tables and plots."],
         tables=tables,
         claims=everything,
-        views=_views(),
+        views=[view for view in _views() if tables[view.table]],
     )
     run.write("result.json", result)
 
@@ -85,10 +93,21 @@ def _claims(part: Run) -> list[ClaimResult]:
     return [not_run(claim, reason, part.about.variant) for claim in stored_preset(part).claims]
 
 
-def _place_in_paper(claim: ClaimResult) -> tuple[str, bool, str]:
+def _left_out(part: Run) -> list[ClaimResult]:
+    """The paper's claims about the architectures that were not asked for."""
+    recipe, claims = stored_preset(part).recipe, []
+    for other in ARCHITECTURES if isinstance(recipe, PatternRecipe) else ():
+        if other != recipe.kind:
+            preset = load_preset(part.about.preset, str(part.about.scale), {"architecture": other})
+            reason = f"needs --set architecture={other}"
+            claims += [not_run(claim, reason, preset.variant) for claim in preset.claims]
+    return claims
+
+
+def _place_in_paper(claim: ClaimResult) -> tuple[int, bool, str]:
     """By paper, then main figures before supplementary ones."""
     figure = re.sub(r"\d+", lambda number: number[0].zfill(3), claim.figure)
-    return claim.id.split(".")[0], claim.figure.startswith("S"), figure
+    return PAPERS.index(claim.id.split(".")[0]), claim.figure.startswith("S"), figure
 
 
 def _row(preset: str, claim: ClaimResult) -> Row:
@@ -107,15 +126,16 @@ def _tally(claims: list[ClaimResult]) -> list[Row]:
     ]
 
 
-def _views() -> list[View]:
+def _views() -> list[TableView]:
     return [
         TableView(
             name="Scoreboard",
-            title="Every claim, with its first check",
-            table="scoreboard",
+            title="Each claim, with its first check",
+            table="judged",
             columns=["claim", "verdict", "quantity", "observed"],
             digits=3,
         ),
+        TableView(name="Not run", title="Not run", table="not_run", columns=["claims", "reason"]),
         TableView(
             name="Tally",
             title="Verdicts, with variants counted apart",

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from labtui_engine.devices import choose_gpus
 from labtui_engine.errors import InputError, unknown
+from labtui_engine.spec.architectures import choice
 from labtui_engine.spec.base import Spec, validate
 from labtui_engine.spec.library import built_in, load_document, load_preset, variant
 from labtui_engine.spec.overrides import apply_overrides, editable, is_key
@@ -17,8 +18,6 @@ from labtui_engine.spec.settings import Probe
 DEFAULT_PRESET = "webb-blindsight"
 CHECK_NETWORKS, CHECK_TRIALS = 8, 2000
 """The size of a lesion check, unless told otherwise."""
-CHECK_CONTRASTS = (0.3, 0.5, 0.7)
-"""For a preset that has none of its own; the noise is then the most that it trains with."""
 
 
 class Options(Spec):
@@ -80,20 +79,23 @@ def replication_requests(
             requests.append(study_request(name, overrides=changes[name], **run))
         except InputError as error:
             raise InputError(f"{name}: {error}" if changes[name] else str(error)) from None
+    if not (requests := [request for request in requests if request.preset.claims]):
+        raise InputError("these presets make no claim about that architecture; choose another")
     return requests
 
 
 def lesion_request(
     reference: str,
-    lesions: Sequence[str],
+    lesions: Sequence[str] | None,
     contrasts: Sequence[float] | None = None,
     trials: int | None = None,
     cut: str | None = None,
     **run: Any,
 ) -> Request:
-    if not lesions:
+    """With None for `lesions`, the first site is turned down."""
+    if lesions is not None and not lesions:
         raise InputError("no lesion is given; try --site conv1 --gain 0.01")
-    given = {"lesions": list(lesions), "contrasts": contrasts, "trials": trials, "cut": cut}
+    given = {"lesions": lesions, "contrasts": contrasts, "trials": trials, "cut": cut}
     return _derived("lesion", "Lesion check", reference, given, **run)
 
 
@@ -113,18 +115,17 @@ def _derived(
     **options: Any,
 ) -> Request:
     """Another protocol on a preset's cohort: smaller by default, and without its claims."""
-    base = study_request(reference, **options)
+    base = study_request(reference, overrides=choice(overrides or {}), **options)
+    if not base.preset.recipe.sites:
+        raise InputError(f"{base.name} has no networks to lesion; choose another preset")
     document = base.preset.model_dump(
         mode="json", include={"citation", "recipe", "settings"}, serialize_as_any=True
     )
     document |= {"title": title, "protocol": protocol}
     document["networks"] = min(base.preset.networks, CHECK_NETWORKS)
-    inherited: dict[str, Any] = {
-        "noise": base.preset.recipe.stimuli.noise[1],
-        "contrasts": CHECK_CONTRASTS,
-    }
-    inherited = document["settings"] if isinstance(base.preset.settings, Probe) else inherited
-    inherited["trials"] = CHECK_TRIALS
+    is_probe = isinstance(base.preset.settings, Probe)
+    inherited = document["settings"] if is_probe else base.preset.recipe.lesion_check
+    inherited |= {"trials": CHECK_TRIALS, "lesions": [f"{base.preset.recipe.sites[0]}:gain=0.01"]}
     contrasts = inherited.get("contrasts") or [inherited["contrast"]]
     inherited |= {"contrasts": contrasts, "contrast": contrasts[len(contrasts) // 2]}
     known = editable(document)

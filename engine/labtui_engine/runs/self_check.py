@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
+from typing import cast
 
 import torch
 
@@ -12,12 +13,14 @@ from labtui_engine.probing.observer import Observer
 from labtui_engine.results import Row
 from labtui_engine.spec.lesion import parse_condition
 from labtui_engine.spec.library import load_preset
-from labtui_engine.stimuli.source import Display, Source
+from labtui_engine.spec.recipe import ImageRecipe
+from labtui_engine.stimuli.display import Display
 from labtui_engine.training.cohort import Cohort
 from labtui_engine.training.graph import replayed
 from labtui_engine.training.learner import Learner
-from labtui_engine.training.objective import initial_objective
-from labtui_engine.training.trainer import block_inputs, set_gpu_precision
+from labtui_engine.training.lessons import lessons
+from labtui_engine.training.stack import block_inputs
+from labtui_engine.training.trainer import set_gpu_precision
 
 _STEPS = 8  # past the capture of the graph, and before rounding makes trainings drift apart
 _LESION = "conv1:gain=0.01+fc1:ablate=0.25"
@@ -25,18 +28,15 @@ _LESION = "conv1:gain=0.01+fc1:ablate=0.25"
 
 def check(device: str, note: Callable[[str], None]) -> list[Row]:
     set_gpu_precision("ieee")
-    recipe = load_preset("webb-blindsight").recipe
-    cohort = Cohort(recipe, 0, "cpu")
-    sources = [Source(recipe, cohort.seeds(k), torch.device("cpu")) for k in range(2)]
+    recipe = cast(ImageRecipe, load_preset("webb-blindsight").recipe)
+    cohort: Cohort = Cohort(recipe, 0, "cpu")
 
     def train(networks: list[int], device: str) -> tuple[torch.Tensor, Arrays]:
-        chosen = [sources[network] for network in networks]
-        objectives = [initial_objective(recipe, source).to(device) for source in chosen]
-        learner = Learner(objectives, recipe.training, [_STEPS] * len(chosen))
+        stage = [lessons(cohort, network)[0] for network in networks]  # drawn on the CPU
+        objectives = [lesson.objective.to(device) for lesson in stage]
+        learner = Learner(objectives, recipe.training, [_STEPS] * len(stage))
         step = replayed(learner.step, torch.device(device), note)
-        inputs = (
-            part[:_STEPS].to(device).float() for part in block_inputs(objectives[0], chosen, 0)
-        )
+        inputs = (part[:_STEPS].to(device).float() for part in block_inputs(stage, 0))
         batches = zip(*inputs, strict=True)
         return torch.stack([step(*batch)[0] for batch in batches]).cpu(), learner.weights(0)
 
@@ -46,7 +46,7 @@ def check(device: str, note: Callable[[str], None]) -> list[Row]:
     if device == "cpu":
         return rows
 
-    images = next(sources[0].batches(Display(0.7, 4.0), 200, 200, "check")).images
+    images = next(lessons(cohort, 0)[0].source.batches(Display(0.7, 4.0), 200, 200, "check")).images
     logits = []
     for place in ("cpu", device):
         observer, shown = Observer(Cohort(recipe, 0, place), 0, weights), images.to(place)

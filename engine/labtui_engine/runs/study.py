@@ -15,9 +15,9 @@ from labtui_engine.runs.lab import CohortLab
 from labtui_engine.runs.provenance import write_provenance
 from labtui_engine.spec.library import load_preset
 from labtui_engine.spec.preset import Preset
-from labtui_engine.stimuli.data import load_data
 from labtui_engine.studies.protocol import Findings, find_protocol
 from labtui_engine.studies.verdicts import judge, not_run
+from labtui_engine.training.lessons import load_materials
 
 
 def conduct(run: Run, events: EventLog) -> None:
@@ -45,7 +45,7 @@ def conduct(run: Run, events: EventLog) -> None:
     result = Result(
         **about.model_dump(include={"preset", "scale", "seed", "n_networks", "variant"}),
         title=preset.title,
-        data=", ".join(dict.fromkeys(arm.recipe.stimuli.data for arm in preset.arms())),
+        data=", ".join(dict.fromkeys(arm.recipe.data for arm in preset.arms())),
         device=executor.description,
         notes=findings.notes,
         tables=findings.rows(),
@@ -64,7 +64,7 @@ def _study(run: Run, preset: Preset, executor: Executor, events: EventLog) -> Fi
     events.stage("loading data", device=executor.description)
     labs = []
     for arm in preset.arms():
-        load_data(arm.recipe.stimuli.data)
+        load_materials(arm.recipe)
         label = arm.name * bool(preset.cohorts)
         labs.append(CohortLab(arm, run.about.seed, executor, events, label))
     first, *others = labs
@@ -78,7 +78,7 @@ def _study(run: Run, preset: Preset, executor: Executor, events: EventLog) -> Fi
         data_checksum=first.cohort.identity["data"],
     )
     with ExitStack() as held:
-        for lab in labs:
+        for lab in labs if preset.recipe.sites else ():
             held.enter_context(lab.cohort.in_use())
             lab.train()
         return study(first)

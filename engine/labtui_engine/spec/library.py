@@ -11,9 +11,11 @@ from typing import Any, get_args
 import tomli_w
 
 from labtui_engine.errors import InputError, unknown
+from labtui_engine.spec.architectures import choice, for_architecture
 from labtui_engine.spec.documents import flattened, merged, nested
 from labtui_engine.spec.overrides import apply_overrides
 from labtui_engine.spec.preset import Preset, Scale, parse_preset
+from labtui_presets import PAPERS
 
 _LARGEST_FILE = 1_000_000
 Document = dict[str, Any]
@@ -22,14 +24,13 @@ Document = dict[str, Any]
 @cache
 def built_in(folder: str = "") -> dict[str, Traversable]:
     """The presets that ship with labtui, by name; or the parts in each paper's `folder`."""
-    found = {
+    return {
         f"{paper.name}-{file.name.removesuffix('.toml')}": file
-        for paper in files("labtui_presets").iterdir()
+        for paper in map(files("labtui_presets").joinpath, PAPERS)
         if (paper / folder).is_dir()
-        for file in (paper / folder).iterdir()
+        for file in sorted((paper / folder).iterdir(), key=lambda file: file.name[:-5])
         if file.name.endswith(".toml")
     }
-    return dict(sorted(found.items()))
 
 
 def read_source(reference: str) -> str:
@@ -52,11 +53,21 @@ def read_source(reference: str) -> str:
 def load_preset(
     reference: str, scale: str = "quick", overrides: Mapping[str, Any] | None = None
 ) -> Preset:
-    return parse_preset(apply_overrides(load_document(reference, scale), overrides or {}))
+    document = load_document(reference, scale, overrides)
+    return parse_preset(apply_overrides(document, overrides or {}))
 
 
-def load_document(reference: str, scale: str = "quick") -> Document:
-    """A preset at one scale, with what it extends filled in, but not yet validated."""
+def load_document(
+    reference: str, scale: str = "quick", overrides: Mapping[str, Any] | None = None
+) -> Document:
+    """A preset at one scale, with what it extends filled in, but not yet validated.
+
+    Of the `overrides`, only a choice of architecture is applied.
+    """
+    return for_architecture(_at_scale(reference, scale), overrides or {})
+
+
+def _at_scale(reference: str, scale: str) -> Document:
     if reference in built_in():
         return _built_in_document(reference, scale)
     try:
@@ -70,7 +81,7 @@ def whole_source(reference: str) -> str:
     source = read_source(reference)
     if not any(key.endswith("extends") for key in flattened(tomllib.loads(source))):
         return source
-    paper, quick = (load_document(reference, scale) for scale in ("paper", "quick"))
+    paper, quick = (_at_scale(reference, scale) for scale in ("paper", "quick"))
     document, before = paper, flattened(paper)
     for key, value in flattened(quick).items():
         if before.get(key) != value:
@@ -81,9 +92,11 @@ def whole_source(reference: str) -> str:
 def variant(preset: Preset, scale: str) -> str | None:
     """The preset's own word, and whether it judges claims otherwise than the built-in one."""
     claimed = {claim.id for claim in preset.claims}
+    chosen = choice(flattened({"recipe": preset.recipe.model_dump()}))
     for name in built_in() if claimed else ():
-        if claimed & {claim["id"] for claim in load_document(name, scale)["claims"]}:
-            ours, theirs = _methods(preset), _methods(load_preset(name, scale))
+        document = load_document(name, scale, chosen)
+        if claimed & {claim["id"] for claim in document["claims"]}:
+            ours, theirs = _methods(preset), _methods(parse_preset(document))
             if any(theirs.get(claim, method) != method for claim, method in ours.items()):
                 return f"{preset.variant}, modified" if preset.variant else "modified"
     return preset.variant

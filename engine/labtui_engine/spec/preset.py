@@ -8,11 +8,12 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import AfterValidator, Field, create_model, model_validator
 
 from labtui_engine.errors import InputError, unknown
-from labtui_engine.spec import webb
+from labtui_engine.spec import architectures, shekhar, webb
 from labtui_engine.spec.base import Spec, validate
 from labtui_engine.spec.claims import Claim
-from labtui_engine.spec.documents import merged
-from labtui_engine.spec.recipe import Recipe
+from labtui_engine.spec.documents import flattened, merged
+from labtui_engine.spec.patterns import PatternRecipe
+from labtui_engine.spec.recipe import ImageRecipe, Recipe
 from labtui_engine.spec.settings import AtlasSettings, LesionSettings, Settings
 
 Scale = Literal["quick", "paper"]
@@ -20,6 +21,10 @@ MOST_TRIALS = 50_000_000
 PROTOCOLS: dict[str, type[Settings]] = {
     "lesion": LesionSettings,
     "atlas": AtlasSettings,
+    "shekhar.base_rate": shekhar.BaseRateSettings,
+    "shekhar.crossover": shekhar.CrossoverSettings,
+    "shekhar.energy": shekhar.EnergySettings,
+    "shekhar.features": shekhar.FeatureSettings,
     "webb.bias": webb.BiasSettings,
     "webb.decoding": webb.DecodingSettings,
     "webb.dissociation": webb.DissociationSettings,
@@ -32,6 +37,11 @@ PROTOCOLS: dict[str, type[Settings]] = {
     "webb.regimes": webb.RegimeSettings,
     "webb.units": webb.UnitSettings,
 }
+_TELLING_KEYS: dict[str, type[Recipe]] = {
+    architectures.KEY: PatternRecipe,
+    "recipe.model.kind": ImageRecipe,
+}
+"""A key that only one kind of recipe has."""
 
 
 def _one_word(name: str) -> str:
@@ -89,7 +99,7 @@ class Preset(Spec):
         for name, variation in self.cohorts.items():
             try:
                 inherited = self.recipe.model_dump() if variation.inherits else {}
-                recipe = validate(Recipe, merged(inherited, variation.recipe))
+                recipe = validate(type(self.recipe), merged(inherited, variation.recipe))
                 settings = merged(self.settings.model_dump(), variation.settings)
                 # Two at least, where the first has two, since one network gives no interval.
                 size = max(math.ceil(self.networks * variation.share - 1e-9), min(self.networks, 2))
@@ -105,7 +115,7 @@ class Preset(Spec):
         arms = self.arms()
         self.settings.check_cohorts([arm.recipe for arm in arms[1:]])
         for arm in arms:
-            _check_testable(arm)
+            arm.settings.check_recipe(arm.recipe)
 
         further = self.settings.cohort_quantities or ()
         known = [*self.settings.quantities, *(f"{c}.{q}" for c in self.cohorts for q in further)]
@@ -123,33 +133,22 @@ class Preset(Spec):
         return self
 
 
-def _check_testable(arm: Arm) -> None:
-    _, recipe, settings, _ = arm
-    if recipe.training.objective not in settings.objectives:
-        raise InputError(f"this protocol needs the objective {' or '.join(settings.objectives)}")
-    if settings.needs_pair() and recipe.stimuli.classes != "pair":
-        raise InputError("this protocol needs two classes; set classes=pair")
-    if recipe.model.latent < settings.fewest_units:
-        raise InputError(f"this protocol needs a latent of {settings.fewest_units} or more")
-    sites = recipe.model.sites
-    for lesion in (lesion for condition in settings.conditions() for lesion in condition):
-        if lesion.site not in sites:
-            raise InputError(
-                f"no site {lesion.site!r} in this model; choose from {', '.join(sites)}"
-            )
-
-
 def schema(document: dict[str, Any]) -> type[Preset]:
     """The kind of preset that a document's protocol calls for."""
     protocol = str(document.get("protocol", ""))
     if protocol not in PROTOCOLS:
         raise unknown("protocol", protocol, PROTOCOLS)
-    return _with_settings(protocol)
+    settings, keys = PROTOCOLS[protocol], flattened(document)
+    told = (kind for key, kind in _TELLING_KEYS.items() if key in keys)
+    return _with_parts(next(told, settings.recipes[0]), settings)
 
 
 @cache
-def _with_settings(protocol: str) -> type[Preset]:
-    return create_model("Preset", __base__=Preset, settings=(PROTOCOLS[protocol], ...))
+def _with_parts(recipe: type[Recipe], settings: type[Settings]) -> type[Preset]:
+    default = ... if recipe.model_fields else recipe()
+    return create_model(
+        "Preset", __base__=Preset, recipe=(recipe, default), settings=(settings, ...)
+    )
 
 
 def parse_preset(document: dict[str, Any]) -> Preset:

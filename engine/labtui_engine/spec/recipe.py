@@ -5,7 +5,7 @@ so a new field needs a default, and a default never changes.
 """
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -14,18 +14,40 @@ from labtui_engine.spec.base import Spec
 
 Contrast = Annotated[float, Field(ge=0, le=1)]
 NoiseSD = Annotated[float, Field(ge=0, le=100)]
-Objective = Literal["confidence", "reward", "reconstruction"]
+Objective = Literal["confidence", "decision", "reward", "reconstruction"]
 DATA_SETS = ("mnist", "mnist-5k", "gabor", "cifar10")
 
 
-def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
+def ordered(bounds: tuple[float, float]) -> tuple[float, float]:
     if bounds[0] > bounds[1]:
         raise ValueError(f"{list(bounds)} runs backwards; put the lower end first")
     return bounds
 
 
-Contrasts = Annotated[tuple[Contrast, Contrast], AfterValidator(_ordered)]
-NoiseSDs = Annotated[tuple[NoiseSD, NoiseSD], AfterValidator(_ordered)]
+Contrasts = Annotated[tuple[Contrast, Contrast], AfterValidator(ordered)]
+NoiseSDs = Annotated[tuple[NoiseSD, NoiseSD], AfterValidator(ordered)]
+
+
+class Recipe(Spec):
+    """What every kind of recipe has. One with nothing more is for simulated observers."""
+
+    @property
+    def data(self) -> str:
+        return "simulated"
+
+    @property
+    def kind(self) -> str:
+        """Of network, in a word."""
+        return "none"
+
+    @property
+    def sites(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def lesion_check(self) -> dict[str, Any]:
+        """The stimuli to test lesions on, for a preset that names none."""
+        return {}
 
 
 class Stimuli(Spec):
@@ -71,32 +93,46 @@ class Model(Spec):
     blocks: int = Field(9, ge=1, le=50)
     """Residual blocks in each stack of a ResNet."""
 
-    @property
-    def sites(self) -> tuple[str, ...]:
-        if self.kind == "resnet":
-            return ("conv1", "stack1", "stack2", "stack3", "z")
-        return ("conv1", "conv2", "conv3", "fc1", "fc2", "z")
-
 
 class Training(Spec):
     objective: Objective
-    """confidence: decide, and predict being right. reward: or opt out. reconstruction: a VAE."""
+    """decision: only decide. confidence: and predict being right. reward: or opt out. Or a VAE."""
     epochs: int = Field(ge=0, le=1000)
     """Passes over the training images; 0 leaves the networks untrained."""
     batch_size: int = Field(ge=2, le=512)
     """Images in a step."""
     learning_rate: float = Field(gt=0, le=1)
     """With sgd it falls tenfold at half, and again at three quarters, of the training."""
-    optimiser: Literal["adam", "sgd"] = "adam"
-    """sgd has a momentum of 0.9."""
+    optimiser: Literal["adam", "sgd", "rmsprop"] = "adam"
+    """sgd has a momentum of 0.9, and rmsprop a decay of 0.9."""
     weight_decay: float = Field(0, ge=0, le=1)
     """The L2 penalty on every weight."""
 
 
-class Recipe(Spec):
+class ImageRecipe(Recipe):
+    """Networks that learn from the images of a data set, dimmed and in noise."""
+
     stimuli: Stimuli
     model: Model
     training: Training
+
+    @property
+    def data(self) -> str:
+        return self.stimuli.data
+
+    @property
+    def kind(self) -> str:
+        return self.model.kind
+
+    @property
+    def sites(self) -> tuple[str, ...]:
+        if self.model.kind == "resnet":
+            return ("conv1", "stack1", "stack2", "stack3", "z")
+        return ("conv1", "conv2", "conv3", "fc1", "fc2", "z")
+
+    @property
+    def lesion_check(self) -> dict[str, Any]:
+        return {"contrasts": (0.3, 0.5, 0.7), "noise": self.stimuli.noise[1]}
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

@@ -1,17 +1,22 @@
 """What each protocol can be told. Settings act at test time, so they never retrain a cohort."""
 
 from itertools import product
-from typing import Annotated, ClassVar, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
 from labtui_engine.errors import InputError
 from labtui_engine.spec.base import Spec
 from labtui_engine.spec.lesion import SEVERITIES, Condition, Lesion, label, parse_condition
-from labtui_engine.spec.recipe import Contrast, NoiseSD, Objective, Recipe
+from labtui_engine.spec.patterns import PatternRecipe
+from labtui_engine.spec.recipe import Contrast, ImageRecipe, NoiseSD, Objective, Recipe
 
 Cut = Literal["median", "own"]
 FEWEST_TRIALS = 20
+SEARCH = 8
+"""About how many passes a calibration takes."""
+Accuracy = Annotated[float, Field(gt=0, lt=1)]
+Trials = Annotated[int, Field(ge=FEWEST_TRIALS, le=1_000_000)]
 
 
 def dotted(*parts: str) -> tuple[str, ...]:
@@ -24,15 +29,32 @@ class Settings(Spec):
     """What the protocol measures for claims."""
     cohort_quantities: ClassVar[tuple[str, ...] | None] = None
     """The same for each further cohort, after its name. None if it tests only one."""
+    recipes: ClassVar[tuple[type[Recipe], ...]] = (ImageRecipe,)
     objectives: ClassVar[tuple[Objective, ...]] = get_args(Objective)
-    """The networks that it can test."""
+    """With `recipes`, the networks that it can test."""
     fewest_units: ClassVar[int] = 1
 
     def needs_pair(self) -> bool:
         """Whether the networks must have learned just two classes."""
         return True
 
-    def check_cohorts(self, further: list[Recipe]) -> None:
+    def check_recipe(self, recipe: Recipe) -> None:
+        if type(recipe) not in self.recipes:
+            raise InputError("this protocol cannot test such networks; extend another preset")
+        if isinstance(recipe, ImageRecipe):
+            if recipe.training.objective not in self.objectives:
+                needed = " or ".join(self.objectives)
+                raise InputError(f"this protocol needs the objective {needed}")
+            if self.needs_pair() and recipe.stimuli.classes != "pair":
+                raise InputError("this protocol needs two classes; set classes=pair")
+            if recipe.model.latent < self.fewest_units:
+                raise InputError(f"this protocol needs a latent of {self.fewest_units} or more")
+        for lesion in (lesion for condition in self.conditions() for lesion in condition):
+            if lesion.site not in recipe.sites:
+                sites = ", ".join(recipe.sites)
+                raise InputError(f"no site {lesion.site!r} in this model; choose from {sites}")
+
+    def check_cohorts(self, further: list[Any]) -> None:
         if further and self.cohort_quantities is None:
             raise InputError("this protocol tests one cohort; remove the table of cohorts")
 
@@ -49,9 +71,21 @@ class Settings(Spec):
         return self.stored_trials(networks)
 
 
+class Sampled(Settings):
+    trials: Trials
+    """Trials for each network and condition."""
+    pooled_trials: int = Field(0, ge=0, le=1_000_000)
+    """Few networks get more trials each, so that a condition has this many in all."""
+
+    def trials_each(self, networks: int) -> int:
+        return max(self.trials, -(-self.pooled_trials // networks))
+
+
 class Probe(Settings):
+    recipes: ClassVar = (ImageRecipe, PatternRecipe)
+
     noise: NoiseSD
-    """SD of the pixel noise at test."""
+    """SD of the pixel noise at test; for a drawn pattern, the noise of its recipe."""
     trials: int = Field(ge=FEWEST_TRIALS, le=1_000_000)
     """Trials for each network and lesion, spread evenly over the contrasts."""
     cut: Cut = "median"
@@ -61,6 +95,18 @@ class Probe(Settings):
 
     def needs_pair(self) -> bool:
         return False
+
+    def check_recipe(self, recipe: Recipe) -> None:
+        super().check_recipe(recipe)
+        if recipe.data == "gratings" and self.faintest < self.noise:
+            raise InputError(
+                f"contrast {self.faintest:g} is below the other grating's, {self.noise:g}; "
+                "raise it, or lower settings.noise"
+            )
+
+    @property
+    def faintest(self) -> float:
+        raise NotImplementedError
 
 
 class LesionSettings(Probe):
@@ -89,6 +135,10 @@ class LesionSettings(Probe):
         return self
 
     @property
+    def faintest(self) -> float:
+        return self.contrasts[0]
+
+    @property
     def claimed(self) -> str:
         """The lesion that claims are about."""
         return self.lesions[0]
@@ -113,6 +163,10 @@ class AtlasSettings(Probe):
     """An observer's d' and meta-d', to rank the lesions by."""
     observer_trials: int = Field(400, ge=FEWEST_TRIALS, le=10**7)
     """Trials behind that observer's values."""
+
+    @property
+    def faintest(self) -> float:
+        return self.contrast
 
     def grid(self, sites: tuple[str, ...]) -> list[Lesion]:
         return [

@@ -6,23 +6,18 @@ from pydantic import Field
 
 from labtui_engine.errors import InputError
 from labtui_engine.spec.base import Spec
-from labtui_engine.spec.recipe import Contrast, Contrasts, NoiseSD, NoiseSDs, Recipe
-from labtui_engine.spec.settings import FEWEST_TRIALS, LesionSettings, Settings, dotted
+from labtui_engine.spec.recipe import Contrast, Contrasts, ImageRecipe, NoiseSD, NoiseSDs
+from labtui_engine.spec.settings import (
+    SEARCH,
+    Accuracy,
+    LesionSettings,
+    Sampled,
+    Settings,
+    Trials,
+    dotted,
+)
 
-Accuracy = Annotated[float, Field(gt=0, lt=1)]
-Trials = Annotated[int, Field(ge=FEWEST_TRIALS, le=1_000_000)]
 ByCondition = Annotated[tuple[float, ...], Field(min_length=5, max_length=5)]
-_SEARCH = 8  # passes of a calibration
-
-
-class Sampled(Settings):
-    trials: Trials
-    """Trials for each network and condition."""
-    pooled_trials: int = Field(0, ge=0, le=1_000_000)
-    """Few networks get more trials each, so that a condition has this many in all."""
-
-    def trials_each(self, networks: int) -> int:
-        return max(self.trials, -(-self.pooled_trials // networks))
 
 
 class MatchedSettings(Sampled):
@@ -43,7 +38,7 @@ class MatchedSettings(Sampled):
         return 2 * self.trials_each(networks)
 
     def passes(self, networks: int) -> int:
-        return (_SEARCH + 1) * self.stored_trials(networks)
+        return (SEARCH + 1) * self.stored_trials(networks)
 
 
 class BiasSettings(MatchedSettings):
@@ -89,7 +84,7 @@ class DissociationSettings(Sampled):
         return 5 * self.trials_each(networks)
 
     def passes(self, networks: int) -> int:
-        return (1 if self.contrasts else _SEARCH + 1) * self.stored_trials(networks)
+        return (1 if self.contrasts else SEARCH + 1) * self.stored_trials(networks)
 
 
 class LatentSettings(Settings):
@@ -125,7 +120,7 @@ class EvidenceSpaceSettings(Settings):
 
     grid: Grid
 
-    def check_cohorts(self, further: list[Recipe]) -> None:
+    def check_cohorts(self, further: list[ImageRecipe]) -> None:
         if [recipe.training.objective for recipe in further] != ["reconstruction"]:
             raise InputError("this protocol needs one further cohort, of autoencoders; add it")
 
@@ -137,7 +132,7 @@ class RegimeSettings(Sampled):
     quantities: ClassVar = dotted("comparisons", "higher reliably_lower")
     cohort_quantities: ClassVar = ()
 
-    def check_cohorts(self, further: list[Recipe]) -> None:
+    def check_cohorts(self, further: list[ImageRecipe]) -> None:
         if not further:
             raise InputError("this protocol compares cohorts; add a table of them")
 
@@ -199,7 +194,7 @@ class DecodingSettings(Sampled):
     """Confidence above this counts as high."""
 
     def passes(self, networks: int) -> int:
-        return (_SEARCH + 1) * self.trials_each(networks) + 32 * self.decoder_steps
+        return (SEARCH + 1) * self.trials_each(networks) + 32 * self.decoder_steps
 
 
 class Stimulation(LesionSettings):

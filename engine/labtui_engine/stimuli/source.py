@@ -1,133 +1,48 @@
-"""The noisy images that one network sees, made on its device."""
+"""One network's task: the stimuli that it learns from and is tested on, made on its device."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import cache, cached_property
-from typing import Literal, NamedTuple
+from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from labtui_engine.arrays import Array
-from labtui_engine.errors import InputError
 from labtui_engine.seeds import Seeds
-from labtui_engine.spec.recipe import Recipe, Stimuli
-from labtui_engine.stimuli.data import extent, load_data
-from labtui_engine.stimuli.images import SIDE
-
-Level = float | tuple[float, float]
-"""A value, or a range that is drawn from for each image."""
-_SHIFT = 4
+from labtui_engine.spec.recipe import Training
+from labtui_engine.stimuli.display import Batch, Display, generator
 
 
-class Display(NamedTuple):
-    """How images are shown."""
+class Source(ABC):
+    classes: Array
+    """Those that the network learns."""
+    pair: Array
+    """S1 and S2."""
 
-    contrast: Level
-    noise: Level
-    noise_ratio: float | None = None
-    """In place of `noise`, this multiple of each image's contrast."""
-    s2_contrast: float | None = None
-    """If S2 has a contrast of its own."""
-    distractor: float | None = None
-    """The contrast of a superimposed image of the other class."""
-    blend: Literal["maximum", "sum"] = "maximum"
-
-    @classmethod
-    def as_trained(cls, stimuli: Stimuli) -> "Display":
-        return cls(stimuli.contrast, stimuli.noise, stimuli.noise_ratio)
-
-
-class Batch(NamedTuple):
-    images: Tensor
-    """In [-1, 1]."""
-    classes: Tensor
-    """Of a pair, 0 is S1 and 1 is S2."""
-    signal: Tensor
-    """The images before the noise, from 0 for black to 2 for white."""
-    draws: torch.Generator
-    """For whatever else is random about these trials."""
-
-
-def generator(seed: int, device: torch.device) -> torch.Generator:
-    return torch.Generator(device).manual_seed(seed)
-
-
-def present(
-    display: Display,
-    pixels: Tensor,
-    classes: Tensor,
-    draws: torch.Generator,
-    distractors: Tensor | None = None,
-) -> Batch:
-    """Dim 8-bit images towards black, map them to [-1, 1], add Gaussian noise, and clip."""
-
-    def level(value: Level) -> Tensor | float:
-        if not isinstance(value, tuple):
-            return value
-        each = torch.empty(*classes.shape, 1, 1, 1, device=pixels.device)
-        return each.uniform_(*value, generator=draws)
-
-    contrast = level(display.contrast)
-    if display.s2_contrast is not None:
-        contrast = torch.where(classes[..., None, None, None] == 1, display.s2_contrast, contrast)
-    noise = contrast * display.noise_ratio if display.noise_ratio else level(display.noise)
-    signal = pixels.float().mul_(contrast * (2 / 255))
-    if distractors is not None and display.distractor:
-        other = distractors.float().mul_(display.distractor * (2 / 255))
-        signal = signal + other if display.blend == "sum" else signal.maximum(other)
-    images = torch.randn(pixels.shape, generator=draws, device=pixels.device).mul_(noise)
-    return Batch(images.add_(signal).sub_(1).clamp_(-1, 1), classes, signal, draws)
-
-
-def augment(pixels: Tensor, draws: torch.Generator) -> Tensor:
-    """A random crop of each image, padded with black, and mirrored half of the time."""
-    padded = torch.nn.functional.pad(pixels.flatten(0, -4), [_SHIFT] * 4)
-    count, device = len(padded), pixels.device
-    starts = torch.randint(2 * _SHIFT + 1, (2, count, 1), generator=draws, device=device)
-    rows, columns = starts + torch.arange(SIDE, device=device)
-    mirrored = torch.rand(count, 1, generator=draws, device=device) < 0.5
-    columns = torch.where(mirrored, columns.flip(1), columns)
-    image = torch.arange(count, device=device)[:, None, None]
-    cropped = padded[image, :, rows[:, :, None], columns[:, None]]
-    return cropped.movedim(-1, 1).reshape(pixels.shape)
-
-
-class Source:
-    """One network's task. Even one that learns every class has a pair, for lesion checks."""
-
-    def __init__(self, recipe: Recipe, seeds: Seeds, device: torch.device) -> None:
-        self.stimuli, self.training = recipe.stimuli, recipe.training
+    def __init__(
+        self, members: Array, training: Training, seeds: Seeds, device: torch.device
+    ) -> None:
+        """`members` are the indices of the training images."""
+        self._members, self.training = members, training
         self.seeds, self.device = seeds, device
-        everything = np.arange(extent(self.stimuli.data).classes)
-        drawn = seeds.rng("digits").choice(len(everything), size=2, replace=False)
-        self.pair = np.array(self.stimuli.pair or drawn)
-        if self.pair.max() >= len(everything):
-            raise InputError(f"no class {self.pair.max()}; choose from 0 to {everything[-1]}")
-        self.classes = self.pair
-        if self.stimuli.classes == "all" and len(everything) > 2:
-            self.classes = everything
-
-        labels = load_data(self.stimuli.data).train.labels
-        self._members = np.flatnonzero(np.isin(labels, self.classes))
-        self.steps_per_epoch = len(self._members) // self.training.batch_size
-        if not self.steps_per_epoch:
-            raise InputError(f"{len(self._members)} images fill no batch; lower the batch_size")
-        self.steps = self.steps_per_epoch * self.training.epochs
+        self.steps_per_epoch = len(members) // training.batch_size
+        self.steps = self.steps_per_epoch * training.epochs
 
     def training_block(self, block: int, steps: int) -> Batch:
         """The batches of `steps` steps from step `block * steps`, along the first axis.
 
         Past the last step it starts over, so that a network can idle in a stack.
         """
-        pixels, labels = _on_device(self.stimuli.data, "train", self.device)
         rows = torch.arange(block * steps, (block + 1) * steps, device=self.device) % self.steps
-        chosen = self._order[rows]
         draws = generator(self.seeds.of("training", block), self.device)
-        shown = augment(pixels[chosen], draws) if self.stimuli.augment else pixels[chosen]
-        classes = _places(labels[chosen], self.classes)
-        return present(Display.as_trained(self.stimuli), shown, classes, draws)
+        return self._examples(self._order[rows], draws)
 
+    def validation(self) -> tuple[Tensor, Tensor] | None:
+        """Images and their classes, to test on after each epoch."""
+        return None
+
+    @abstractmethod
     def batches(
         self,
         display: Display,
@@ -137,23 +52,15 @@ class Source:
         split: str = "test",
         classes: Array | None = None,
     ) -> Iterator[Batch]:
-        """Passes over a split's images. One `stream` always gives the same images and noise."""
-        classes = self.classes if classes is None else classes
-        pixels, labels = _on_device(self.stimuli.data, split, self.device)
-        known = getattr(load_data(self.stimuli.data), split).labels
-        rng = self.seeds.rng("test images", stream)
-        members = [rng.permutation(np.flatnonzero(known == label)) for label in classes]
-        # Interleaved, so that any number of trials has the classes in their own proportions.
-        places = np.concatenate([np.arange(len(each)) / len(each) for each in members])
-        chosen = [np.resize(np.concatenate(members)[places.argsort(kind="stable")], trials)]
-        if display.distractor is not None:
-            s1, s2 = (rng.choice(each, trials) for each in members)
-            chosen.append(np.where(known[chosen[0]] == classes[0], s2, s1))
+        """One `stream` always gives the same images and noise."""
 
-        draws = generator(self.seeds.of("test noise", stream), self.device)
-        for some, *others in torch.as_tensor(np.array(chosen), device=self.device).split(size, 1):
-            distractors = pixels[others[0]] if others else None
-            yield present(display, pixels[some], _places(labels[some], classes), draws, distractors)
+    @abstractmethod
+    def grey(self, images: Tensor) -> Tensor:
+        """To look at: one channel, from -1 for black to 1 for white."""
+
+    @abstractmethod
+    def _examples(self, chosen: Tensor, draws: torch.Generator) -> Batch:
+        """The training images with those indices."""
 
     @cached_property
     def _order(self) -> Tensor:
@@ -163,14 +70,3 @@ class Source:
         order = [rng.permutation(self._members)[:used] for _ in range(self.training.epochs)]
         steps = np.reshape(order, (self.steps, -1)).astype(np.int32)
         return torch.as_tensor(steps, device=self.device)
-
-
-def _places(labels: Tensor, classes: Array) -> Tensor:
-    """Where each label stands among `classes`, which are a pair or all in order."""
-    return (labels == int(classes[1])).long() if len(classes) == 2 else labels.long()
-
-
-@cache
-def _on_device(data: str, split: str, device: torch.device) -> tuple[Tensor, Tensor]:
-    images, labels = getattr(load_data(data), split)
-    return torch.tensor(images, device=device), torch.tensor(labels, device=device)

@@ -23,7 +23,7 @@ MAPPED = {"d_prime": "d'", "meta_d": "meta-d'", "confidence": "confidence"}
 
 def study(lab: Lab[AtlasSettings]) -> Findings:
     settings = lab.settings
-    lesions = settings.grid(lab.recipe.model.sites)
+    lesions = settings.grid(lab.recipe.sites)
 
     def test(settings: AtlasSettings, conditions: list[Condition], stream: str) -> pd.DataFrame:
         return pd.concat(lab.test(partial(_test, settings, conditions, stream)), ignore_index=True)

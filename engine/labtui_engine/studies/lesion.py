@@ -19,9 +19,10 @@ from labtui_engine.measures.statistics import Estimate
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.probe import Responses, probe
 from labtui_engine.results import Chart, Facts, Histogram, TableView, View
-from labtui_engine.spec.recipe import Recipe
+from labtui_engine.spec.patterns import PatternRecipe
+from labtui_engine.spec.recipe import ImageRecipe
 from labtui_engine.spec.settings import LesionSettings
-from labtui_engine.stimuli.source import Display
+from labtui_engine.stimuli.display import Display
 from labtui_engine.studies.pictures import examples
 from labtui_engine.studies.protocol import Findings, Lab
 from labtui_engine.studies.trials import LABELS, trials_table
@@ -41,13 +42,19 @@ def study(lab: Lab[LesionSettings]) -> Findings:
     return findings
 
 
-def reading_notes(recipe: Recipe) -> list[str]:
-    """How a network that is no two-class classifier gives a decision and a confidence."""
+def reading_notes(recipe: ImageRecipe | PatternRecipe) -> list[str]:
+    """How a network gives a decision and a confidence, if not from two heads."""
+    objective = recipe.training.objective
     notes = {
-        "Each network is tested on a pair of its classes.": recipe.stimuli.classes == "all",
-        "Confidence is the chance of not opting out.": recipe.training.objective == "reward",
+        "Each network is tested on a pair of its classes.": (
+            isinstance(recipe, ImageRecipe) and recipe.stimuli.classes == "all"
+        ),
+        "Confidence is the probability that the network gives its own answer.": (
+            objective == "decision"
+        ),
+        "Confidence is the chance of not opting out.": objective == "reward",
         "The answers are those of the intact latent space's ideal observer.": (
-            recipe.training.objective == "reconstruction"
+            objective == "reconstruction"
         ),
     }
     return [note for note, applies in notes.items() if applies]

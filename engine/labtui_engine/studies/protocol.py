@@ -5,15 +5,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, Self, cast
 
 import numpy as np
 import pandas as pd
+from typing_extensions import TypeVar
 
 from labtui_engine.measures.statistics import Estimate
 from labtui_engine.results import Row, View
 from labtui_engine.seeds import derive
 from labtui_engine.spec.preset import Arm, Preset
+from labtui_engine.spec.recipe import ImageRecipe, Recipe
 from labtui_engine.spec.settings import Settings
 
 if TYPE_CHECKING:
@@ -21,13 +23,14 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 S_co = TypeVar("S_co", bound=Settings, covariant=True)
+R_co = TypeVar("R_co", bound=Recipe, covariant=True, default=ImageRecipe)
 
 
-class Lab(ABC, Generic[S_co]):
+class Lab(ABC, Generic[S_co, R_co]):
     """A trained cohort, and the settings to test it with."""
 
     def __init__(self, arm: Arm, seed: int) -> None:
-        self.name, self.recipe, self.networks = arm.name, arm.recipe, arm.networks
+        self.name, self.recipe, self.networks = arm.name, cast(R_co, arm.recipe), arm.networks
         self.settings, self._seed = cast(S_co, arm.settings), seed
         self.others: Sequence[Self] = ()
         """The preset's further cohorts."""
@@ -59,7 +62,7 @@ class Findings:
         }
 
 
-def find_protocol(preset: Preset) -> Callable[[Lab[Any]], Findings]:
+def find_protocol(preset: Preset) -> Callable[[Lab[Any, Any]], Findings]:
     module = import_module(f"labtui_engine.studies.{preset.protocol}")
-    study: Callable[[Lab[Any]], Findings] = module.study
+    study: Callable[[Lab[Any, Any]], Findings] = module.study
     return study

@@ -8,15 +8,18 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic
 
 from filelock import FileLock
+from typing_extensions import TypeVar
 
 from labtui_engine import paths
 from labtui_engine.arrays import Arrays, DamagedFileError, load_arrays, save_arrays
 from labtui_engine.files import write_text
+from labtui_engine.models.imagenet import weights_name
 from labtui_engine.seeds import Seeds
-from labtui_engine.spec.recipe import DATA_SETS, Recipe
+from labtui_engine.spec.patterns import PatternRecipe
+from labtui_engine.spec.recipe import DATA_SETS, ImageRecipe, Recipe
 from labtui_engine.stimuli.data import checksum
 
 TRAINING_VERSION = 1
@@ -25,24 +28,30 @@ USERS_LOCK = ".users.lock"
 
 Train = Callable[[Sequence[int]], Iterable[tuple[int, Arrays]]]
 """From network indices to each one's weights, as they finish."""
+R_co = TypeVar("R_co", bound=Recipe, covariant=True, default=ImageRecipe | PatternRecipe)
 
 
 @dataclass(frozen=True)
-class Cohort:
-    recipe: Recipe
+class Cohort(Generic[R_co]):
+    recipe: R_co
     seed: int
     device: str
     """The type of device: cpu or cuda."""
 
     @property
     def identity(self) -> dict[str, Any]:
-        recipe = self.recipe.model_dump(mode="json", exclude_defaults=True)
-        if self.recipe.stimuli.data not in DATA_SETS:
-            recipe["stimuli"]["data"] = "images"  # known by their checksum, wherever they lie
+        """Files are known by their checksum, wherever they lie."""
+        recipe, data = self.recipe.model_dump(mode="json", exclude_defaults=True), "drawn"
+        if isinstance(self.recipe, ImageRecipe):
+            data = checksum(self.recipe.data)
+            if self.recipe.data not in DATA_SETS:
+                recipe["stimuli"]["data"] = "images"
+        elif isinstance(self.recipe, PatternRecipe) and self.recipe.model.is_pretrained:
+            recipe["model"]["weights"] = weights_name(self.recipe.model)
         return {
             "recipe": recipe,
             "seed": self.seed,
-            "data": checksum(self.recipe.stimuli.data),
+            "data": data,
             "device": self.device,
             "training_version": TRAINING_VERSION,
         }

@@ -10,7 +10,7 @@ from torch.func import functional_call, stack_module_state, vmap
 from labtui_engine.arrays import Arrays
 from labtui_engine.models.network import channels_last
 from labtui_engine.spec.recipe import Training
-from labtui_engine.training.optimisers import SGD, Adam
+from labtui_engine.training.optimisers import SGD, Adam, Optimiser, RMSprop
 
 
 class Learner:
@@ -35,8 +35,8 @@ class Learner:
             )
         self._tensors: dict[str, Tensor] = weights | buffers
         trained = {name: each for name, each in weights.items() if each.requires_grad}
-        is_adam = training.optimiser == "adam"
-        self._optimiser = Adam(trained, training) if is_adam else SGD(trained, training, lengths)
+        kinds = {"adam": Adam, "rmsprop": RMSprop, "sgd": partial(SGD, lengths=lengths)}
+        self._optimiser: Optimiser = kinds[training.optimiser](trained, training)  # type: ignore[operator]
 
     def step(self, *batch: Tensor) -> tuple[Tensor, Tensor]:
         """Learn from one batch. Nothing here waits for the device, so it can be a CUDA graph."""
@@ -47,6 +47,16 @@ class Learner:
         loss, outputs = self._first(*(part[0] for part in batch))
         self._optimiser.learn(loss)
         return loss.detach()[None], outputs[None]
+
+    @torch.no_grad()
+    def test(self, *batch: Tensor) -> tuple[Tensor, Tensor]:
+        """The same outputs without learning, for one batch that all the networks share."""
+        if self._stacked:
+            each = vmap(partial(functional_call, self._first), in_dims=(0, None))
+            loss, outputs = each(self._tensors, batch)
+            return loss, outputs
+        loss, outputs = self._first(*batch)
+        return loss[None], outputs[None]
 
     def weights(self, place: int) -> Arrays:
         """The state dict of the network at that place in the stack."""

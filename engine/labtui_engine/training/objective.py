@@ -8,10 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from labtui_engine.models.network import Network, initial_network
-from labtui_engine.spec.recipe import Recipe
-from labtui_engine.stimuli.data import extent
-from labtui_engine.stimuli.source import Batch, Source
+from labtui_engine.models.network import Decider, Network
+from labtui_engine.stimuli.display import Batch
 
 OPT_OUT, MOST_FOR_OPTING_OUT = 2, 0.75
 
@@ -48,6 +46,29 @@ class Confidence(Objective):
             "accuracy": (decision(outputs) == classes).float(),
             "confidence": outputs[..., -1].sigmoid(),
         }
+
+
+class Decision(Objective):
+    """Decide, and nothing more. Confidence is the probability that the decision was given."""
+
+    def __init__(self, network: Decider, dropout: float = 0) -> None:
+        super().__init__(network)
+        self._dropout, self._features = dropout, network.heads.in_features
+
+    def inputs(self, batch: Batch) -> tuple[Tensor, ...]:
+        if not self._dropout:
+            return super().inputs(batch)
+        kept = batch.images.new_empty(*batch.classes.shape, self._features)
+        kept.bernoulli_(1 - self._dropout, generator=batch.draws).div_(1 - self._dropout)
+        return batch.images, batch.classes, kept
+
+    def forward(self, images: Tensor, classes: Tensor, *kept: Tensor) -> tuple[Tensor, Tensor]:
+        logits = self.network(images, *kept)
+        return binary_cross_entropy_with_logits(logits, classes), logits.detach()
+
+    def curves(self, outputs: Tensor, classes: Tensor) -> dict[str, Tensor]:
+        correct = (outputs > 0) == classes
+        return {"accuracy": correct.to(outputs.dtype), "confidence": outputs.abs().sigmoid()}
 
 
 class Reward(Objective):
@@ -101,10 +122,3 @@ class Reconstruction(Objective):
 def decision(logits: Tensor) -> Tensor:
     """The class that a classifier's logits choose."""
     return logits[..., 0] > 0 if logits.shape[-1] == 2 else logits[..., :-1].argmax(-1)
-
-
-def initial_objective(recipe: Recipe, source: Source) -> Objective:
-    kinds = {"confidence": Confidence, "reward": Reward, "reconstruction": Reconstruction}
-    colours, seed = extent(recipe.stimuli.data).colours, source.seeds.of("weights")
-    network = initial_network(recipe, seed, colours, len(source.classes))
-    return kinds[recipe.training.objective](network)

@@ -42,6 +42,7 @@ class Adam(Optimiser):
     def __init__(self, weights: dict[str, Tensor], training: Training) -> None:
         super().__init__(weights, training)
         self._means, self._squares = self._zeros("adam.mean"), self._zeros("adam.square")
+        self._betas, self._epsilon, self._age = (0.9, 0.999), 1e-8, self.steps
 
     def _update(self, gradients: list[Tensor]) -> None:
         torch._fused_adam_(
@@ -50,15 +51,24 @@ class Adam(Optimiser):
             self._means,
             self._squares,
             [],
-            [self.steps] * len(gradients),
+            [self._age] * len(gradients),
             lr=self._training.learning_rate,
-            beta1=0.9,
-            beta2=0.999,
-            eps=1e-8,
+            beta1=self._betas[0],
+            beta2=self._betas[1],
+            eps=self._epsilon,
             weight_decay=self._training.weight_decay,
             amsgrad=False,
             maximize=False,
         )
+
+
+class RMSprop(Adam):
+    """Adam with no momentum and, since it stands at a late step, no correction of its bias."""
+
+    def __init__(self, weights: dict[str, Tensor], training: Training) -> None:
+        super().__init__(weights, training)
+        self._betas, self._epsilon = (0.0, 0.9), 1e-7
+        self._age = torch.full_like(self.steps, 1e6)
 
 
 class SGD(Optimiser):

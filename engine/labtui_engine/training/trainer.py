@@ -4,20 +4,17 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Protocol
 
 import torch
-from torch import Tensor
 
 from labtui_engine.arrays import Arrays, DamagedFileError, load_arrays, save_arrays
-from labtui_engine.stimuli.source import Source
 from labtui_engine.training.cohort import Cohort
-from labtui_engine.training.graph import out_of_memory, replayed
-from labtui_engine.training.learner import Learner
-from labtui_engine.training.objective import Objective, initial_objective
+from labtui_engine.training.graph import out_of_memory
+from labtui_engine.training.lessons import lessons
+from labtui_engine.training.stack import BLOCK, Stack
 
-BLOCK = 25
-"""Steps whose stimuli are drawn together, and that make one point of a curve."""
 LONG_TRAINING = 20.0
 """Seconds after which a training saves a checkpoint every epoch."""
 
@@ -71,53 +68,29 @@ def _level_checkpoints(cohort: Cohort, networks: Sequence[int]) -> dict[int, Arr
 def _train_stack(
     cohort: Cohort, checkpoints: dict[int, Arrays], reporter: Reporter, dtype: torch.dtype
 ) -> Iterator[tuple[int, Arrays]]:
-    recipe, device, networks = cohort.recipe, torch.device(cohort.device), list(checkpoints)
-    sources = [Source(recipe, cohort.seeds(network), device) for network in networks]
-    objectives = [initial_objective(recipe, source).to(device, dtype) for source in sources]
-    learner = Learner(objectives, recipe.training, [source.steps for source in sources])
-    done = saved = int(checkpoints[networks[0]].get("steps", 0))
-    for place, checkpoint in enumerate(checkpoints.values()):
-        if checkpoint:
-            learner.restore(place, checkpoint)
-    step = replayed(learner.step, device, reporter.note)
+    networks = list(checkpoints)
+    stages = list(zip(*(lessons(cohort, network) for network in networks), strict=True))
+    for stage, following in pairwise(stages):  # these take seconds, and go unreported
+        for place, weights in Stack(stage, dtype).learn(reporter.note):
+            state = {name: torch.tensor(array) for name, array in weights.items()}
+            following[place].objective.network.load_state_dict(state, strict=False)
 
-    # A network that finishes early is copied out at its last step, and idles in the stack.
-    def finished() -> list[tuple[int, Arrays]]:
-        places = [place for place, source in enumerate(sources) if source.steps == done]
-        return [(networks[place], learner.weights(place)) for place in places]
+    stack, started = Stack(stages[-1], dtype), time.monotonic()
+    stack.restore(list(checkpoints.values()))
+    saved = stack.done
 
-    yield from finished()
-    last, started = max(source.steps for source in sources), time.monotonic()
-    epoch = min(source.steps_per_epoch for source in sources)
-    while done < last:
-        inputs = [part.to(dtype) for part in block_inputs(objectives[0], sources, done // BLOCK)]
-        first, outputs = done, []
-        for at in range(min(BLOCK, last - done)):
-            outputs.append(step(*(part[at] for part in inputs)))
-            done += 1
-            yield from finished()
-
-        curves = _curves(objectives[0], outputs, inputs[1])
-        due = time.monotonic() - started > LONG_TRAINING and done + BLOCK - saved > epoch
-        for place, (network, source) in enumerate(zip(networks, sources, strict=True)):
-            if first < source.steps:
-                span = (first, min(done, source.steps))
+    def report(first: int, curves: Arrays) -> None:
+        nonlocal saved
+        due = time.monotonic() - started > LONG_TRAINING
+        due &= stack.done + BLOCK - saved > stack.epoch
+        for place, (network, steps) in enumerate(zip(networks, stack.lengths, strict=True)):
+            if first < steps:
+                span = (first, min(stack.done, steps))
                 means = {n: float(c[: span[1] - first, place].mean()) for n, c in curves.items()}
-                reporter.learned(network, span, source.steps, means)
-            if due and done < source.steps:
-                save_arrays(cohort.checkpoint_path(network), learner.checkpoint(place))
-                saved = done
+                reporter.learned(network, span, steps, means)
+            if due and stack.done < steps:
+                save_arrays(cohort.checkpoint_path(network), stack.checkpoint(place))
+                saved = stack.done
 
-
-def block_inputs(objective: Objective, sources: Sequence[Source], block: int) -> list[Tensor]:
-    """What the objective takes, with the axes (step, network, ...)."""
-    each = (objective.inputs(source.training_block(block, BLOCK)) for source in sources)
-    return [torch.stack(parts, dim=1) for parts in zip(*each, strict=True)]
-
-
-def _curves(objective: Objective, outputs: list[tuple[Tensor, ...]], targets: Tensor) -> Arrays:
-    """Means over each batch, with the axes (step, network). The one wait for the device."""
-    losses, logits = map(torch.stack, zip(*outputs, strict=True))
-    trials = objective.curves(logits, targets[: len(logits)])
-    means = {"loss": losses} | {name: each.mean(-1) for name, each in trials.items()}
-    return {name: each.cpu().numpy() for name, each in means.items()}
+    for place, weights in stack.learn(reporter.note, report):
+        yield networks[place], weights

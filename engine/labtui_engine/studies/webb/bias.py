@@ -20,7 +20,7 @@ from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import Recording, record
 from labtui_engine.results import Chart, Row, TableView, View
 from labtui_engine.spec.webb import BiasSettings, MatchedSettings
-from labtui_engine.stimuli.source import Display
+from labtui_engine.stimuli.display import Display
 from labtui_engine.studies.calibration import calibrate_display
 from labtui_engine.studies.pictures import examples
 from labtui_engine.studies.protocol import Findings, Lab

@@ -15,7 +15,7 @@ from labtui_engine.probing.decoder import decode
 from labtui_engine.probing.observer import Observer
 from labtui_engine.results import Chart, TableView, View
 from labtui_engine.spec.webb import DecodingSettings
-from labtui_engine.stimuli.source import Display
+from labtui_engine.stimuli.display import Display
 from labtui_engine.studies.calibration import calibrate_display
 from labtui_engine.studies.protocol import Findings, Lab
 from labtui_engine.studies.webb.bias import accuracy
@@ -61,7 +61,7 @@ def study(lab: Lab[DecodingSettings]) -> Findings:
 def _test(
     settings: DecodingSettings, display: Display, trials: int, observer: Observer
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    sites = {"whole": observer.cohort.recipe.model.sites, "z": ("z",)}
+    sites = {"whole": observer.cohort.recipe.sites, "z": ("z",)}
     logits, evidence = decode(observer, sites, display, settings.decoder_steps, trials)
     said_s2, confident = logits[:, 0] > 0, expit(logits[:, 1]) > settings.confident
     areas, curves = [], []

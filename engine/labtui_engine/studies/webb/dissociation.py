@@ -9,23 +9,29 @@ import pandas as pd
 
 from labtui_engine.arrays import Array
 from labtui_engine.measures.groups import means
-from labtui_engine.measures.metad import MetaDFit, fit_meta_d
-from labtui_engine.measures.networks import fixed_counts, plain_d_prime
+from labtui_engine.measures.metad import fit_meta_d
+from labtui_engine.measures.networks import fixed_counts
 from labtui_engine.measures.simulate import two_detector_counts
-from labtui_engine.measures.statistics import Estimate, bootstrap, exact, largest_miss, mean
+from labtui_engine.measures.statistics import Estimate, bootstrap, exact, largest_miss
 from labtui_engine.probing.observer import Observer
-from labtui_engine.probing.recording import Recording, record
+from labtui_engine.probing.recording import record
 from labtui_engine.results import Chart, TableView, View
 from labtui_engine.spec.webb import DissociationSettings
-from labtui_engine.stimuli.source import Display
-from labtui_engine.studies.calibration import calibrate_display
+from labtui_engine.stimuli.display import Display
+from labtui_engine.studies.calibration import calibrate_display, d_prime_of
 from labtui_engine.studies.protocol import Findings, Lab
+from labtui_engine.studies.responses import (
+    MEASURES,
+    RESPONSES,
+    as_rows,
+    crossover,
+    curves_of,
+    measures_of,
+)
 from labtui_engine.studies.trials import joined, recorded_trials
 
 TYPE_2_NOISES = np.arange(21) / 10
 """SDs on the confidence logit. The first is the noiseless model, and is not fitted."""
-RESPONSES = {"meta_d_s1": 'says "S1"', "meta_d_s2": 'says "S2"'}
-MEASURES = ["d_prime", "meta_d", *RESPONSES]
 _SIMULATED = (10, 10_000)  # observers, and trials for each
 
 
@@ -40,7 +46,7 @@ def study(lab: Lab[DissociationSettings]) -> Findings:
     task = partial(_test, displays, settings.trials_each(lab.networks))
     counts, trials = zip(*lab.test(task), strict=True)
     fit = fit_meta_d(counts)
-    measured = _measures(fit)  # network, type-2 noise, condition, measure
+    measured = measures_of(fit)  # network, type-2 noise, condition, measure
 
     def errors(cohort: Array) -> Array:
         """Root mean square distance from the people, for each noise above 0."""
@@ -58,18 +64,18 @@ def study(lab: Lab[DissociationSettings]) -> Findings:
     }
     quantities |= {f"contrast.{at}": found for at, found in enumerate(contrasts, start=1)}
     for name, level in levels.items():
-        quantities |= {f"{name}.{key}": v for key, v in _crossover(measured[:, level]).items()}
+        quantities |= {f"{name}.{key}": v for key, v in crossover(measured[:, level]).items()}
 
     networks = pd.concat(
-        _rows(name, measured[:, level]).assign(n=1, n_flagged=fit.flagged[:, level].ravel() * 1)
+        as_rows(name, measured[:, level]).assign(n=1, n_flagged=fit.flagged[:, level].ravel() * 1)
         for name, level in levels.items()
     )
-    everyone = pd.concat([networks, _rows("human", human[None]), _rows(settings.rule, theory)])
+    everyone = pd.concat([networks, as_rows("human", human[None]), as_rows(settings.rule, theory)])
     summary = means(everyone, ["observer", "condition"], MEASURES)
     is_model = summary["observer"].isin(levels)
     summary.loc[is_model, "contrast"] = [found.value for found in contrasts] * len(levels)
     curves = {
-        f"{name}_curves": _curves(summary[summary["observer"].isin(who)])
+        f"{name}_curves": curves_of(summary[summary["observer"].isin(who)])
         for name, who in (("fitted", ["fitted", "human"]), ("noiseless", ["noiseless", "human"]))
     }
     return Findings(
@@ -86,7 +92,7 @@ def match_d_primes(
 ) -> tuple[list[Display], list[Estimate]]:
     """Both classes share a contrast in the middle condition. S1 keeps it in the others."""
     middle = len(targets) // 2
-    search = partial(calibrate_display, lab, score=_d_prime, measure="d'")
+    search = partial(calibrate_display, lab, score=d_prime_of, measure="d'")
     common = search(Display(1.0, noise), "contrast", target=targets[middle])
     display = Display(common.value, noise)
     contrasts = [
@@ -94,10 +100,6 @@ def match_d_primes(
         for at, target in enumerate(targets)
     ]
     return [display._replace(s2_contrast=found.value) for found in contrasts], contrasts
-
-
-def _d_prime(observer: Observer, seen: Recording) -> float:
-    return plain_d_prime(seen.stimulus, seen.decision)
 
 
 def _test(displays: list[Display], trials: int, observer: Observer) -> tuple[Array, pd.DataFrame]:
@@ -121,40 +123,7 @@ def _detection_theory(lab: Lab[DissociationSettings]) -> Array:
         [two_detector_counts((s1, both - s1), lab.settings.rule, trials, rng) for both in sums]
         for _ in range(observers)
     ]
-    return _measures(fit_meta_d(counts))
-
-
-def _measures(fit: MetaDFit) -> Array:
-    return np.stack([getattr(fit, name) for name in MEASURES], axis=-1)
-
-
-def _crossover(measured: Array) -> dict[str, Estimate]:
-    """Each network's slopes on its own d', and S1 less S2 at the two ends."""
-    d_prime, _, s1, s2 = np.moveaxis(measured, -1, 0)
-    centred = d_prime - d_prime.mean(1, keepdims=True)
-    weights = centred / np.square(centred).sum(1, keepdims=True)
-    return {
-        "s1_slope": mean((weights * s1).sum(1)),
-        "s2_slope": mean((weights * s2).sum(1)),
-        "first_gap": mean((s1 - s2)[:, 0]),
-        "last_gap": mean((s1 - s2)[:, -1]),
-    }
-
-
-def _rows(observer: str, measured: Array) -> pd.DataFrame:
-    network, condition = np.indices(measured.shape[:2]).reshape(2, -1)
-    labels = pd.DataFrame({"observer": observer, "network": network, "condition": condition + 1})
-    return labels.join(pd.DataFrame(measured.reshape(len(labels), -1), columns=MEASURES))
-
-
-def _curves(summary: pd.DataFrame) -> pd.DataFrame:
-    return pd.concat(
-        summary[["observer", "d_prime"]].assign(
-            response=response,
-            **{f"meta_d{end}": summary[name + end] for end in ("", "_low", "_high")},
-        )
-        for name, response in RESPONSES.items()
-    )
+    return measures_of(fit_meta_d(counts))
 
 
 def _views(noise: float) -> list[View]:

@@ -17,7 +17,7 @@ from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import Recording, record
 from labtui_engine.results import Chart, HeatMap, TableView, View
 from labtui_engine.spec.webb import EvidenceSpaceSettings, Grid
-from labtui_engine.stimuli.source import Display
+from labtui_engine.stimuli.display import Display
 from labtui_engine.studies.protocol import Findings, Lab
 
 CELL = ["s1_contrast", "s2_contrast"]

@@ -16,7 +16,7 @@ from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import Recording, record
 from labtui_engine.results import Chart, Histogram, Row, TableView, View
 from labtui_engine.spec.webb import GeometrySettings
-from labtui_engine.stimuli.source import Display
+from labtui_engine.stimuli.display import Display
 from labtui_engine.studies.protocol import Findings, Lab
 from labtui_engine.studies.webb.bias import CONDITIONS, compare, match_accuracy
 from labtui_engine.studies.webb.dissociation import match_d_primes

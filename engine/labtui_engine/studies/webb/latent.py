@@ -10,7 +10,7 @@ from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import record
 from labtui_engine.results import Chart, HeatMap, Row, TableView, View
 from labtui_engine.spec.webb import LatentSettings
-from labtui_engine.stimuli.source import Display
+from labtui_engine.stimuli.display import Display
 from labtui_engine.studies.protocol import Findings, Lab
 
 MEASURES = ["ratio", "angle"]

@@ -15,7 +15,7 @@ from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import record
 from labtui_engine.results import Chart, TableView, View
 from labtui_engine.spec.webb import RegimeSettings
-from labtui_engine.stimuli.source import Display
+from labtui_engine.stimuli.display import Display
 from labtui_engine.studies.protocol import Findings, Lab
 from labtui_engine.studies.trials import joined, recorded_trials
 

@@ -1,17 +1,14 @@
-"""For every claim, a control under which its own preset finds it not replicated."""
+"""For every claim of Webb et al., a control under which its own preset finds it not replicated."""
 
 import pytest
 import torch
-from rich.console import Console
 
-from labtui.views.figures import _figures
-from labtui.views.report import report
 from labtui_engine.measures.statistics import exact
-from labtui_engine.results import Result
 from labtui_engine.spec.library import built_in, load_preset
 from labtui_engine.studies import calibration
 from labtui_engine.studies.verdicts import judge
 from labtui_engine.studies.webb import evidence_space
+from tests.studies.findings import assert_complete
 from tests.studies.templates import Template, study
 
 CALIBRATED = {"confidence": lambda evidence, _: evidence.abs()}
@@ -91,7 +88,7 @@ CONTROLS = [
 
 
 def test_every_claim_has_a_control():
-    claims = [claim.id for name in built_in() for claim in load_preset(name).claims]
+    claims = [c.id for name in built_in() if "webb" in name for c in load_preset(name).claims]
     controlled = [f"webb.{claim}" for control in CONTROLS for claim in control.values[0]]
     assert sorted(controlled) == sorted(claims)
     assert len(claims) == 44
@@ -108,13 +105,4 @@ def test_claims_fail_under_their_control(names, name, traits, overrides, tamper,
         result = judge(claim, findings.quantities, scale, None)
         assert result.verdict == "not replicated", result
 
-    # While the findings are at hand: they hold what the settings promise, and can be drawn.
-    further = preset.settings.cohort_quantities or ()
-    promised = {*preset.settings.quantities, *(f"{c}.{q}" for c in preset.cohorts for q in further)}
-    assert promised <= findings.quantities.keys()
-    result = Result(title="", data="", seed=0, tables=findings.rows(), views=findings.views)
-    console = Console(width=80)
-    with console.capture() as drawn:
-        console.print(report(result, everything=True))
-    assert max(map(len, drawn.get().splitlines())) <= 80
-    assert list(_figures(result))
+    assert_complete(preset, findings)

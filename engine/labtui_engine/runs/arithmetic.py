@@ -1,0 +1,69 @@
+"""About how many floating-point operations a recipe takes, counted without torch."""
+
+from labtui_engine.spec.patterns import PatternRecipe
+from labtui_engine.spec.recipe import ImageRecipe, Model, Recipe
+from labtui_engine.stimuli.data import extent
+
+# For each pixel of an image: the whole network, and one convolution near its top.
+_DEEP = {"resnet50": (210e3, 4.7e3), "vgg19": (750e3, 25e3)}
+
+
+def training_flops(recipe: Recipe) -> float:
+    """For one network that does not stop early."""
+    forward = forward_flops(recipe)
+    if isinstance(recipe, PatternRecipe):
+        if recipe.model.is_pretrained:
+            each = _DEEP[recipe.model.architecture][1]
+            forward = each * recipe.model.unfrozen * recipe.stimuli.side**2
+        return 3 * recipe.stimuli.images * recipe.training.epochs * forward
+    if isinstance(recipe, ImageRecipe):
+        classes, colours, images = extent(recipe.data)
+        share, width = 2 / classes if recipe.stimuli.classes == "pair" else 1, recipe.model.channels
+        if recipe.training.objective == "reconstruction":
+            convolutions = 16 * width * (width * (4**2 + 8**2) + colours * 16**2)
+            forward += 2 * (convolutions + 128 * 256 + 256 * 16 * width)
+        return 3 * share * images * recipe.training.epochs * forward
+    return 0
+
+
+def shared_flops(recipe: Recipe) -> float:
+    """Once for a cohort: the frozen layers' features."""
+    if isinstance(recipe, PatternRecipe) and recipe.model.is_pretrained:
+        return (recipe.stimuli.images + recipe.stimuli.validation_images) * forward_flops(recipe)
+    return 0
+
+
+def forward_flops(recipe: Recipe) -> float:
+    """For one image."""
+    if isinstance(recipe, PatternRecipe):
+        return _pattern_flops(recipe)
+    if isinstance(recipe, ImageRecipe):
+        count = _resnet_flops if recipe.model.kind == "resnet" else _small_flops
+        return count(recipe.model, extent(recipe.data).colours)
+    return 0
+
+
+def _pattern_flops(recipe: PatternRecipe) -> float:
+    model, side, width = recipe.model, recipe.stimuli.side, recipe.model.channels
+    if model.is_pretrained:
+        return _DEEP[model.architecture][0] * side**2
+    first, second = side - 2, (side - 2) // 2 - 2
+    convolutions = 9 * width * (recipe.stimuli.colours * first**2 + 2 * width * second**2)
+    return 2 * (convolutions + 2 * width * (second // 2) ** 2 * model.latent)
+
+
+def _small_flops(model: Model, colours: int) -> float:
+    convolutions = 9 * model.channels * (colours * 16**2 + model.channels * (8**2 + 4**2))
+    return 2 * (convolutions + 16 * model.channels * 256 + 256 * 128 + 128 * model.latent)
+
+
+def _resnet_flops(model: Model, colours: int) -> float:
+    """Of the 3 x 3 convolutions."""
+    inputs, side = model.channels, 32
+    products = colours * inputs * side**2
+    for outputs, stride in ((model.channels, 2), (2 * model.channels, 2), (model.latent, 1)):
+        for block in range(model.blocks):
+            side //= stride if block == model.blocks - 1 else 1
+            products += (inputs + outputs) * outputs * side**2
+            inputs = outputs
+    return 2 * 9 * products

@@ -1,0 +1,1 @@
+"""The experiments of Shekhar & Rahnev (2024), a module each."""
