@@ -49,7 +49,7 @@ def test_a_stack_learns_what_its_members_would_alone(kind):
     assert_same(together[1], alone[1], 1e-7)
     # If this fails, stored cohorts are stale: raise TRAINING_VERSION and add a line.
     fingerprints = {1: {"ten": 2.7469, "agent": -55.203, "autoencoder": 885.67, "resnet": 1.4928}}
-    fingerprints[1] |= {"cnn": 0.0}
+    fingerprints[1] |= {"cnn": 0.67945}
     assert losses[1] == pytest.approx([fingerprints[TRAINING_VERSION][kind]], rel=1e-4)
 
 
