@@ -11,9 +11,7 @@ def lesion(
     preset: o.PresetName = "webb-blindsight",
     site: Annotated[
         str | None,
-        Option(
-            metavar="NAME", help="conv1, conv2, conv3, fc1, fc2 or z; in a ResNet, stack1 to 3."
-        ),
+        Option(metavar="NAME", help="As in conv1, fc2 or z. A wrong one lists the network's own."),
     ] = None,
     gain: Annotated[Several, Option(metavar="G,...", help="Multiply the site's output.")] = None,
     noise: Annotated[

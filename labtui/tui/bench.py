@@ -1,7 +1,7 @@
 """The lesion bench: change a lesion, and see what it does."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -22,8 +22,25 @@ from labtui_engine.runs.bench import Answer, Bench
 from labtui_engine.runs.cost import estimate
 from labtui_engine.runs.request import DEFAULT_PRESET, Request, lesion_request, with_settings
 
-_PLOTS = ("Ranked", "Pooled", "Plot")
-_COLUMNS = ("lesion", "d_prime", "meta_d", "confidence", "accuracy_own_cut", "n_flagged")
+
+class _Layout(NamedTuple):
+    table: str
+    columns: tuple[str, ...]
+    plots: tuple[str, ...]
+
+
+_LAYOUTS = {
+    "lesion": _Layout(
+        "overall",
+        ("lesion", "d_prime", "meta_d", "confidence", "accuracy_own_cut", "n_flagged"),
+        ("Ranked", "Pooled", "Plot"),
+    ),
+    "pasquali.lesion": _Layout(
+        "summary",
+        ("lesion", "test", "accuracy", "advantageous", "type_2_d_prime"),
+        ("Wagers", "Histogram"),
+    ),
+}
 
 
 async def open_bench(app: App[Any], reference: str, **run: Any) -> None:
@@ -109,10 +126,15 @@ class BenchScreen(Page):
         self._ask("loading the cohort")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self._untrained if action == "train" else True
+        return {"train": self._untrained, "cut": bool(self._cutting)}.get(action, True)
+
+    @property
+    def _cutting(self) -> dict[str, str]:
+        """Wagering networks have only their own cut."""
+        return {"cut": self._cut} if self._base.preset.protocol == "lesion" else {}
 
     def _request(self) -> Request:
-        return with_settings(self._base, lesions=[self._picker.condition], cut=self._cut)
+        return with_settings(self._base, lesions=[self._picker.condition], **self._cutting)
 
     def _ask(self, waiting: str = "working") -> None:
         if self._bench:
@@ -120,7 +142,8 @@ class BenchScreen(Page):
             self._say(waiting, "yellow")
 
     def _say(self, state: str, style: str) -> None:
-        line = plain(f"--lesion {self._picker.condition} --cut {self._cut}  ", "cyan")
+        cut = f" --cut {self._cut}" * bool(self._cutting)
+        line = plain(f"--lesion {self._picker.condition}{cut}  ", "cyan")
         self._state.update(line + plain(state, style))
 
     def on_lesion_picker_changed(self) -> None:
@@ -148,8 +171,9 @@ class BenchScreen(Page):
             for name, rows in answer.tables.items()
         }
         views = {view.name: view for view in answer.views}
-        parts: list[RenderableType] = [table(tables["overall"], _COLUMNS)]
-        for name in _PLOTS if height > 36 else [_PLOTS[self._plot]]:
+        shown, columns, plots = _LAYOUTS[self._base.preset.protocol]
+        parts: list[RenderableType] = [table(tables[shown], columns)]
+        for name in plots if height > 36 else [plots[self._plot % len(plots)]]:
             room = height - 31 if height > 36 else height - 6
             parts += [Text(), plain(views[name].title, "bold"), draw(views[name], tables, room)]
         return Group(*parts)
@@ -159,7 +183,7 @@ class BenchScreen(Page):
         self._ask()
 
     def action_view(self) -> None:
-        self._plot = (self._plot + 1) % len(_PLOTS)
+        self._plot += 1
         self._figure.show(self._draw)
 
     def action_save(self) -> None:

@@ -1,12 +1,14 @@
 """Editing a preset's settings, with a field for each key of its schema."""
 
 import shlex
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, ClassVar
 
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.widgets import Input
 from textual.worker import get_current_worker
 
 from labtui.tui.bench import open_bench
@@ -16,6 +18,7 @@ from labtui.views.outlook import cost
 from labtui.views.text import plain
 from labtui_engine.errors import InputError
 from labtui_engine.runs.request import Request, study_request
+from labtui_engine.spec.architectures import ARCHITECTURES, KEY
 from labtui_engine.spec.documents import flattened
 from labtui_engine.spec.overrides import editable, format_value, parse_value
 
@@ -24,6 +27,11 @@ _OPTIONS = {
     "device": "auto (the least busy GPU, else the CPU), cpu, cuda or cuda:0,1.",
     "workers": "CPU processes. Blank: one for each core, up to 8.",
 }
+
+
+def _values(request: Request, keys: Iterable[str]) -> dict[str, str]:
+    values = flattened(request.preset.model_dump(mode="json")) | request.options.model_dump()
+    return {key: "" if values.get(key) is None else format_value(values[key]) for key in keys}
 
 
 class FormScreen(FormPage):
@@ -36,18 +44,25 @@ class FormScreen(FormPage):
 
     def __init__(self, request: Request) -> None:
         self._preset, self._scale = request.name, request.options.scale
-        document = request.preset.model_dump(mode="json")
-        values = flattened(document) | request.options.model_dump()
-        meanings = _OPTIONS | editable(document)
-        self._initial = {
-            key: "" if values[key] is None else format_value(values[key]) for key in meanings
-        }
+        meanings = _OPTIONS | editable(request.preset.model_dump(mode="json"))
+        self._initial = _values(request, meanings)
         super().__init__(f"{self._preset}, {self._scale} scale", meanings)
 
     def fields(self) -> ComposeResult:
         yield from (NamedField(key, value) for key, value in self._initial.items())
 
-    def on_input_changed(self) -> None:
+    def _follow_architecture(self, name: str) -> None:
+        """An architecture brings its own values, for the fields that have not been edited."""
+        request = study_request(self._preset, overrides={KEY: name}, scale=self._scale)
+        values = _values(request, self._initial.keys() - {KEY})
+        for field in self.query(Input):
+            if field.name in values and field.value == self._initial[field.name]:
+                field.value = values[field.name]
+        self._initial |= values
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.input.name == KEY and event.value in ARCHITECTURES:
+            self._follow_architecture(event.value)
         self.command.update(plain(self._command(self._changes()), "cyan"))
         self._check(self._changes())
 

@@ -92,7 +92,8 @@ def _sections(result: Result, everything: bool, colour: bool) -> Iterator[Render
     title, claims = "Claims", result.claims
     if "scoreboard" in result.tables and not everything:
         title = "Claims that were not borne out"
-        claims = [claim for claim in claims if claim.verdict not in ("replicated", "not run")]
+        left_out = {row["reason"] for row in result.tables.get("left_out", ())}
+        claims = [c for c in claims if c.verdict != "replicated" and c.reason not in left_out]
     if claims:
         yield Text(f"\n{title}", "bold")
         yield verdicts(claims)

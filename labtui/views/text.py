@@ -31,6 +31,15 @@ LABELS = {
     "pc1_size": "size of PC1",
     "r2": "R2",
     "p_anova": "p of F",
+    "type_2_d_prime": "type-2 d'",
+    "high_correct": "high, right",
+    "high_wrong": "high, wrong",
+    "low_correct": "low, right",
+    "low_wrong": "low, wrong",
+    "correct_rejections": "correct rejections",
+    "deck_score": "good decks",
+    "low_score": "low awareness",
+    "high_score": "high awareness",
     "bias_index": "bias index",
 }
 _FORMS = {"s1": '{} "S1"', "s2": '{} "S2"', "ratio": "over ideal", "diff": "less ideal"}
@@ -69,6 +78,7 @@ def label(column: str) -> str:
 def quantity(name: str) -> str:
     """What a claim checks, in words."""
     kept = ("d_prime", "meta_d", "m_ratio", "roc_area", "opt_out", "r2", "pc1", "pc2", "pc1_size")
+    name = name.replace("type_2_d_prime", "type-2 d'")
     return " ".join(label(p) if p in kept else p.replace("_", " ") for p in name.split("."))
 
 
@@ -101,6 +111,8 @@ def cell(row: dict[str, Any], column: str, digits: int = 2) -> str:
         return f"{value:.3f}" if value >= 0.001 else "<0.001"
     if column == "quantity":
         return quantity(str(value))
+    if column == "test":
+        return str(value).replace("_", " ")
     if column == "measure":
         return label(value)
     if isinstance(value, float):

@@ -1,2 +1,2 @@
-PAPERS = ("webb", "shekhar")
+PAPERS = ("webb", "shekhar", "pasquali")
 """A folder of presets each, in the order in which they are listed."""

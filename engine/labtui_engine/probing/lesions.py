@@ -1,4 +1,4 @@
-"""Running a network under many lesion conditions at once."""
+"""Applying lesions, and running a network under many conditions of them at once."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,15 +7,54 @@ import torch
 from torch import Tensor
 
 from labtui_engine.probing.observer import Observer
+from labtui_engine.seeds import Seeds
 from labtui_engine.spec.lesion import Condition, Lesion
 from labtui_engine.stimuli.display import generator
+
+
+class Lesions:
+    """Each site has one stream of noise and one order of units to ablate, whatever the severity."""
+
+    def __init__(self, seeds: Seeds, stream: str) -> None:
+        self._seeds, self._stream = seeds, stream
+        self._draws: dict[str, torch.Generator] = {}
+        self._masks: dict[Lesion, Tensor] = {}
+        self.noise: dict[str, Tensor] = {}
+        """For the present batch; clear it before the next."""
+        self.spread: dict[str, float] = {}
+        """The SD of each site's intact activity, if a lesion is measured in those."""
+
+    def apply(self, lesions: Condition, x: Tensor) -> Tensor:
+        for lesion in lesions:
+            if lesion.kind == "noise":
+                unit = self.spread[lesion.site] if lesion.relative else 1.0
+                x = x.add(self._noise(lesion.site, x), alpha=lesion.amount * unit)
+            else:
+                x = x * (lesion.amount if lesion.kind == "gain" else self._mask(lesion, x))
+        return x
+
+    def _noise(self, site: str, x: Tensor) -> Tensor:
+        if site not in self._draws:
+            seed = self._seeds.of("lesion noise", site, self._stream)
+            self._draws[site] = generator(seed, x.device)
+        if site not in self.noise:
+            flat = torch.randn(x.numel(), generator=self._draws[site], device=x.device)
+            self.noise[site] = flat.as_strided(x.shape, x.stride())
+        return self.noise[site]
+
+    def _mask(self, lesion: Lesion, x: Tensor) -> Tensor:
+        if lesion not in self._masks:
+            units = x.shape[1]
+            rank = self._seeds.rng("ablation", lesion.site).permutation(units)
+            spared = torch.as_tensor(rank >= round(lesion.amount * units)).to(x)
+            self._masks[lesion] = spared.view(units, *[1] * (x.dim() - 2))
+        return self._masks[lesion]
 
 
 class LesionedNetwork:
     """The conditions form a tree: layers that two of them share are computed once.
 
-    What a condition gives does not depend on the others beside it. Each site has one
-    stream of noise and one order of units to ablate, whatever the severity.
+    What a condition gives does not depend on the others beside it.
     """
 
     def __init__(
@@ -24,21 +63,15 @@ class LesionedNetwork:
         """`sample` is a batch of the images to come, on which each site's SD is measured."""
         self._observer, self._conditions = observer, conditions
         self._stages = list(observer.network.encoder.named_children())
-        self._draws = {
-            site: generator(observer.seeds.of("lesion noise", site, stream), observer.device)
-            for site, _ in self._stages
-        }
-        self._noise: dict[str, Tensor] = {}
-        self._masks: dict[Lesion, Tensor] = {}
-        self._spread: dict[str, float] = {}
+        self._lesions = Lesions(observer.seeds, stream)
         if any(lesion.relative for condition in conditions for lesion in condition):
             for site, stage in self._stages:
                 sample = stage(sample)
-                self._spread[site] = float(sample.std())
+                self._lesions.spread[site] = float(sample.std())
 
     def __call__(self, images: Tensor) -> Tensor:
         """Logits, with the axes (condition, trial, head)."""
-        self._noise.clear()
+        self._lesions.noise.clear()
         logits = self._descend(images, 0, range(len(self._conditions)))
         return torch.stack([logits[index] for index in sorted(logits)])
 
@@ -49,32 +82,9 @@ class LesionedNetwork:
         x = stage(x)
         branches: dict[Condition, list[int]] = defaultdict(list)
         for index in members:
-            branches[tuple(each for each in self._conditions[index] if each.site == site)].append(
-                index
-            )
+            here = tuple(each for each in self._conditions[index] if each.site == site)
+            branches[here].append(index)
         logits: dict[int, Tensor] = {}
-        for lesions, branch in branches.items():
-            lesioned = x
-            for lesion in lesions:
-                lesioned = self._apply(lesion, lesioned)
-            logits |= self._descend(lesioned, depth + 1, branch)
+        for here, branch in branches.items():
+            logits |= self._descend(self._lesions.apply(here, x), depth + 1, branch)
         return logits
-
-    def _apply(self, lesion: Lesion, x: Tensor) -> Tensor:
-        if lesion.kind == "gain":
-            return x * lesion.amount
-        if lesion.kind == "ablate":
-            return x * self._mask(lesion, x)
-        if lesion.site not in self._noise:
-            flat = torch.randn(x.numel(), generator=self._draws[lesion.site], device=x.device)
-            self._noise[lesion.site] = flat.as_strided(x.shape, x.stride())
-        unit = self._spread[lesion.site] if lesion.relative else 1.0
-        return x.add(self._noise[lesion.site], alpha=lesion.amount * unit)
-
-    def _mask(self, lesion: Lesion, x: Tensor) -> Tensor:
-        if lesion not in self._masks:
-            units = x.shape[1]
-            rank = self._observer.seeds.rng("ablation", lesion.site).permutation(units)
-            spared = torch.as_tensor(rank >= round(lesion.amount * units)).to(x)
-            self._masks[lesion] = spared.view(units, *[1] * (x.dim() - 2))
-        return self._masks[lesion]

@@ -8,6 +8,7 @@ from labtui_engine.arrays import Arrays, checksum, load_arrays
 from labtui_engine.errors import LabError
 from labtui_engine.measures.ideal import Gaussians
 from labtui_engine.models.network import Agent, Autoencoder, Classifier, Decider
+from labtui_engine.spec.recipe import ImageRecipe
 from labtui_engine.stimuli.display import Display
 from labtui_engine.training.cohort import Cohort
 from labtui_engine.training.lessons import lessons
@@ -37,6 +38,13 @@ class Observer:
         if isinstance(self.network, Autoencoder):
             self.ideal = self._fit_ideal()
         self.network.freeze()
+
+    @property
+    def batch(self) -> int:
+        """Test images at a time. On a CPU, their maps should stay in its cache."""
+        if self.device.type == "cpu":
+            return 50
+        return 2000 if isinstance(self.cohort.recipe, ImageRecipe) else 250
 
     def logits(self, z: Tensor) -> Tensor:
         """For S2, or for each of many classes, and last for confidence.

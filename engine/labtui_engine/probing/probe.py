@@ -18,7 +18,6 @@ from labtui_engine.training.trainer import set_gpu_precision
 
 PROBE_VERSION = 1
 """Raise this with any change to what an intact network answers."""
-BATCH = {"cpu": 50, "cuda": 2000}  # on a CPU, small enough for the maps to stay in its cache
 
 
 class Responses(NamedTuple):
@@ -41,7 +40,7 @@ def respond(
     A lesion can shrink the logits' range to thousandths, which less precision would tie.
     """
     set_gpu_precision("ieee")
-    source, size = observer.source, BATCH[observer.device.type]
+    source, size = observer.source, observer.batch
     batches = source.batches(Display(contrast, noise), trials, size, stream, classes=source.pair)
     network, stimulus, logits = None, [], []
     with torch.inference_mode():

@@ -8,7 +8,6 @@ from scipy.special import expit
 
 from labtui_engine.arrays import Array
 from labtui_engine.probing.observer import Observer
-from labtui_engine.probing.probe import BATCH
 from labtui_engine.stimuli.display import Display
 from labtui_engine.training.objective import decision
 from labtui_engine.training.trainer import set_gpu_precision
@@ -43,7 +42,7 @@ class Recording(NamedTuple):
 def record(observer: Observer, display: Display, trials: int, stream: str) -> Recording:
     set_gpu_precision("ieee")
     stimuli, layers = [], []
-    for batch in observer.source.batches(display, trials, BATCH[observer.device.type], stream):
+    for batch in observer.source.batches(display, trials, observer.batch, stream):
         stimuli.append(batch.classes)
         layers.append(observer.network.encoder(batch.images))
     z = torch.cat(layers)

@@ -1,7 +1,10 @@
 """About how many floating-point operations a recipe takes, counted without torch."""
 
+from typing import cast
+
 from labtui_engine.spec.patterns import PatternRecipe
 from labtui_engine.spec.recipe import ImageRecipe, Model, Recipe
+from labtui_engine.spec.wagering import Decks, Detection, Strings, WagerRecipe, Watcher
 from labtui_engine.stimuli.data import extent
 
 # For each pixel of an image: the whole network, and one convolution near its top.
@@ -23,6 +26,8 @@ def training_flops(recipe: Recipe) -> float:
             convolutions = 16 * width * (width * (4**2 + 8**2) + colours * 16**2)
             forward += 2 * (convolutions + 128 * 256 + 256 * 16 * width)
         return 3 * share * images * recipe.training.epochs * forward
+    if isinstance(recipe, WagerRecipe):
+        return 6 * recipe.training.epochs * _wager_products(recipe)
     return 0
 
 
@@ -41,6 +46,16 @@ def forward_flops(recipe: Recipe) -> float:
         count = _resnet_flops if recipe.model.kind == "resnet" else _small_flops
         return count(recipe.model, extent(recipe.data).colours)
     return 0
+
+
+def _wager_products(recipe: WagerRecipe) -> float:
+    """In an epoch's forward passes."""
+    task, model = recipe.stimuli, recipe.model
+    if isinstance(task, Decks) and isinstance(model, Watcher):
+        return task.cards * model.hidden * 2 * (len(task.win_chances) + model.second_order)
+    if isinstance(task, Strings):
+        return task.random_strings * 2 * 48 * model.hidden
+    return 4 * cast(Detection, task).units ** 2 * model.hidden
 
 
 def _pattern_flops(recipe: PatternRecipe) -> float:

@@ -5,38 +5,36 @@ import os
 import select
 import sys
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from labtui_engine.errors import LabError
-from labtui_engine.probing.observer import Observer
-from labtui_engine.probing.probe import Responses
 from labtui_engine.runs.bench import Answer
 from labtui_engine.runs.executor import LocalExecutor
+from labtui_engine.runs.lab import observer, together
 from labtui_engine.runs.request import Options
 from labtui_engine.spec.preset import Preset, parse_preset
-from labtui_engine.spec.settings import LesionSettings
-from labtui_engine.studies.lesion import analyse, respond
+from labtui_engine.studies.protocol import Task, find_protocol
 from labtui_engine.training.cohort import Cohort
 from labtui_engine.training.lessons import load_materials
-
-_observer = cache(Observer)
 
 
 def serve(preset: Preset, options: Options) -> None:
     load_materials(preset.recipe)
-    executor = LocalExecutor(options.device, options.workers, preset.networks)
+    executor = LocalExecutor(preset.device(options.device), options.workers, preset.networks)
+    respond, analyse = (find_protocol(preset, name) for name in ("respond", "analyse"))
     cohort: Cohort[Any] = Cohort(preset.recipe, options.seed, executor.device)
-    everyone, first = range(preset.networks), max(executor.workers, 2)
+    everyone, first = range(preset.networks), max(executor.workers, 2) * together(cohort)
     rounds = [some for some in (everyone[:first], everyone[first:]) if some]
 
     with cohort.in_use():
         for question in _latest_questions():
-            settings = LesionSettings.model_validate(question["settings"])
-            responses: dict[int, Responses] = {}
+            settings = preset.settings.model_validate(question["settings"])
+            task = partial(_respond, cohort, partial(respond, settings=settings))
+            responses: dict[int, Any] = {}
             for networks in rounds:
                 try:
-                    for shard in executor.map(partial(_respond, cohort, settings), networks):
+                    for shard in executor.map(task, networks, together(cohort)):
                         responses |= shard
                 except LabError as error:
                     _send(Answer(question=question["question"], error=str(error)))
@@ -55,8 +53,8 @@ def serve(preset: Preset, options: Options) -> None:
                     break
 
 
-def _respond(cohort: Cohort, settings: LesionSettings, networks: list[int]) -> dict[int, Responses]:
-    return {network: respond(_observer(cohort, network), settings) for network in networks}
+def _respond(cohort: Cohort[Any], respond: Task[Any], networks: list[int]) -> dict[int, Any]:
+    return {network: respond(observer(cohort, network)) for network in networks}
 
 
 def _send(answer: Answer) -> None:

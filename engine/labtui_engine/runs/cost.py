@@ -36,7 +36,7 @@ def estimates(requests: Iterable[Request]) -> list[Cost]:
     planned: set[Path] = set()
     costs = []
     for _, _, preset, options, _ in requests:
-        gpus = choose_gpus(options.device)
+        gpus = choose_gpus(preset.device(options.device))
         device = "cuda" if gpus else "cpu"
         workers = min(len(gpus) or options.workers or default_workers(), preset.networks)
         cached, to_train, flops, seconds = 0, 0, 0.0, _START_UP
@@ -57,7 +57,8 @@ def estimates(requests: Iterable[Request]) -> list[Cost]:
 
 def record_pace(cohort: Cohort[Any], seconds: float) -> None:
     """`seconds` are what one worker took for one network."""
-    write_text(_rate_file(cohort), str(training_flops(cohort.recipe) / seconds))
+    if flops := training_flops(cohort.recipe):
+        write_text(_rate_file(cohort), str(flops / seconds))
 
 
 def _rate(cohort: Cohort[Any]) -> float | None:

@@ -1,5 +1,6 @@
 """Where shards of work run: a process for each CPU core, or for each GPU."""
 
+import math
 import multiprocessing
 import os
 import signal
@@ -24,8 +25,13 @@ class Executor(Protocol):
     description: str
     workers: int
 
-    def map(self, task: Callable[[list[int]], T], networks: Sequence[int]) -> list[T]:
-        """Cut `networks` into shards, and return what `task` gives for each, in order."""
+    def map(
+        self, task: Callable[[list[int]], T], networks: Sequence[int], together: int = 1
+    ) -> list[T]:
+        """Cut `networks` into shards, and return what `task` gives for each, in order.
+
+        `together` is the most networks that gain from sharing a CPU core.
+        """
 
 
 class LocalExecutor:
@@ -42,8 +48,12 @@ class LocalExecutor:
             places.put(gpus[worker] if gpus else None)
         self._pool = ProcessPoolExecutor(self.workers, context, _prepare_worker, (places,))
 
-    def map(self, task: Callable[[list[int]], T], networks: Sequence[int]) -> list[T]:
-        width = 1 if self.device == "cpu" else min(-(-len(networks) // self.workers), WIDEST_STACK)
+    def map(
+        self, task: Callable[[list[int]], T], networks: Sequence[int], together: int = 1
+    ) -> list[T]:
+        widest = together if self.device == "cpu" else WIDEST_STACK
+        rounds = math.ceil(len(networks) / (widest * self.workers))
+        width = math.ceil(len(networks) / (rounds * self.workers))
         shards = [list(networks[at : at + width]) for at in range(0, len(networks), width)]
         futures = [self._pool.submit(_work, task, shard) for shard in shards]
         for future in as_completed(futures):

@@ -66,13 +66,17 @@ def _run_named(source: str) -> Run | None:
 
 def _read_run(run: Run, options: ReadOptions) -> Trials:
     trials = run.trials
+    is_graded = "evidence" in trials
+    if options.cut and not is_graded:
+        raise InputError(f"run {run.id} holds wagers, which cannot be cut again; leave out --cut")
     if options.cut:
         trials["decision"] = decide(trials, options.cut).astype("int8")
     for name in trials.columns.intersection(["lesion", "site"]):
         trials[name] = trials[name].cat.add_categories("intact").fillna("intact")
     # Logits, since probabilities tie where they saturate; and no logit marks a missing value.
     defaults = {"confidence": "confidence_logit", "range": (-1e38, 1e38), "ratings": 4}
-    by = options.by or ("contrast",) * ("lesion" in trials)
+    defaults = defaults if is_graded else {}
+    by = options.by or ("contrast" if is_graded else "test",) * ("lesion" in trials)
     if not {"condition", "lesion", "site"} & set(map(simplified, by)):
         # A blend of intact and lesioned trials, or of cohorts, describes no network.
         by = ("lesion" if "lesion" in trials else "condition", *by)

@@ -1,21 +1,26 @@
 """A cohort on an executor: train what is missing, then run tests on each network."""
 
 import time
-from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from labtui_engine.probing.observer import Observer
+from labtui_engine.probing.wagers import Wagerer
 from labtui_engine.runs.cost import record_pace
 from labtui_engine.runs.events import EventLog
 from labtui_engine.runs.executor import Executor
 from labtui_engine.spec.preset import Arm
-from labtui_engine.studies.protocol import Lab
+from labtui_engine.spec.wagering import WagerRecipe
+from labtui_engine.studies.protocol import Lab, Task
+from labtui_engine.training import trainer, wagering
 from labtui_engine.training.cohort import Cohort
-from labtui_engine.training.trainer import train
 
 T = TypeVar("T")
-_observer = lru_cache(maxsize=128)(Observer)  # a calibration comes back to each many times
+
+
+@lru_cache(maxsize=128)  # a calibration comes back to each many times
+def observer(cohort: Cohort[Any], network: int) -> Observer | Wagerer:
+    return (Wagerer if isinstance(cohort.recipe, WagerRecipe) else Observer)(cohort, network)
 
 
 class CohortLab(Lab[Any, Any]):
@@ -38,36 +43,38 @@ class CohortLab(Lab[Any, Any]):
                 "training", len(missing), cached=self.networks - len(missing), key=cohort.key
             )
             started = time.monotonic()
-            trained = self._executor.map(partial(_train_shard, cohort, self._events), missing)
+            task = partial(_train_shard, cohort, self._events)
+            trained = self._executor.map(task, missing, together(cohort))
             seconds = time.monotonic() - started
             if seconds > 5 and sum(trained) == len(missing):  # a fair sample of this machine's pace
                 workers = min(self._executor.workers, len(missing))
                 record_pace(cohort, seconds * workers / len(missing))
 
-    def test(
-        self, task: Callable[[Observer], T], stage: str = "testing", first: int | None = None
-    ) -> list[T]:
+    def test(self, task: Task[T], stage: str = "testing", first: int | None = None) -> list[T]:
         networks = range(self.networks)[:first]
         self._stage(stage, len(networks))
         shard_task = partial(_test_shard, self.cohort, self._events, task)
-        shards = self._executor.map(shard_task, networks)
+        shards = self._executor.map(shard_task, networks, together(self.cohort))
         return [each for shard in shards for each in shard]
 
 
-def _train_shard(cohort: Cohort, events: EventLog, networks: list[int]) -> int:
+def together(cohort: Cohort[Any]) -> int:
+    return wagering.WIDEST_BATCH if isinstance(cohort.recipe, WagerRecipe) else 1
+
+
+def _train_shard(cohort: Cohort[Any], events: EventLog, networks: list[int]) -> int:
     """Returns how many it trained from scratch."""
     resumed = sum(cohort.checkpoint_path(network).exists() for network in networks)
+    train = wagering.train if isinstance(cohort.recipe, WagerRecipe) else trainer.train
     trained = cohort.fill(networks, partial(train, cohort, reporter=events))
     for network in networks:
         events.done(network)
     return len(trained) - resumed
 
 
-def _test_shard(
-    cohort: Cohort, events: EventLog, task: Callable[[Observer], T], networks: list[int]
-) -> list[T]:
+def _test_shard(cohort: Cohort, events: EventLog, task: Task[T], networks: list[int]) -> list[T]:
     results = []
     for network in networks:
-        results.append(task(_observer(cohort, network)))
+        results.append(task(observer(cohort, network)))
         events.done(network)
     return results

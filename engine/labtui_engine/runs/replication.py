@@ -34,16 +34,19 @@ def replicate(run: Run, ending: AbstractContextManager[object]) -> None:
             events = EventLog(run.path / "events", f"{at}/{len(parts)} {part.path.name}")
             _attempt(part, events, ending)
 
-    claims = [(part.path.name, c) for part in parts for c in [*_claims(part), *_left_out(part)]]
+    left_out = [(part.path.name, claim) for part in parts for claim in _left_out(part)]
+    claims = [(part.path.name, claim) for part in parts for claim in _claims(part)]
+    asked = {claim.id for _, claim in claims}
+    claims += left_out
     claims.sort(key=lambda each: _place_in_paper(each[1]))
     everything = [claim for _, claim in claims]
     results = [part.result for part in parts if part.status.status == "finished"]
     rows = [_row(name, claim) for name, claim in claims]
-    reasons = Counter(claim.reason for claim in everything if claim.verdict == "not run")
+    reasons = Counter(claim.reason for _, claim in left_out)
     tables = {
         "scoreboard": rows,
-        "judged": [row for row in rows if row["verdict"] != "not run"],
-        "not_run": [{"reason": reason, "claims": count} for reason, count in reasons.items()],
+        "asked": [row for row in rows if row["claim"] in asked],
+        "left_out": [{"reason": reason, "claims": count} for reason, count in reasons.items()],
         "tally": _tally(everything),
         "presets": [
             {"preset": part.path.name, "networks": part.about.n_networks}
@@ -90,7 +93,8 @@ def _claims(part: Run) -> list[ClaimResult]:
     if (status := part.status).status == "finished":
         return part.result.claims
     reason = f"its preset failed: {status.error}"
-    return [not_run(claim, reason, part.about.variant) for claim in stored_preset(part).claims]
+    stated = stored_preset(part).claims_by_variant(part.about.variant)
+    return [not_run(claim, reason, variant) for claim, variant in stated]
 
 
 def _left_out(part: Run) -> list[ClaimResult]:
@@ -131,11 +135,16 @@ def _views() -> list[TableView]:
         TableView(
             name="Scoreboard",
             title="Each claim, with its first check",
-            table="judged",
+            table="asked",
             columns=["claim", "verdict", "quantity", "observed"],
             digits=3,
         ),
-        TableView(name="Not run", title="Not run", table="not_run", columns=["claims", "reason"]),
+        TableView(
+            name="Left out",
+            title="Not run, since they are about other architectures",
+            table="left_out",
+            columns=["claims", "reason"],
+        ),
         TableView(
             name="Tally",
             title="Verdicts, with variants counted apart",

@@ -14,6 +14,7 @@ from labtui_engine.spec.library import built_in, load_document, load_preset, var
 from labtui_engine.spec.overrides import apply_overrides, editable, is_key
 from labtui_engine.spec.preset import Preset, Scale, parse_preset
 from labtui_engine.spec.settings import Probe
+from labtui_engine.spec.wagering import WagerRecipe
 
 DEFAULT_PRESET = "webb-blindsight"
 CHECK_NETWORKS, CHECK_TRIALS = 8, 2000
@@ -118,15 +119,18 @@ def _derived(
     base = study_request(reference, overrides=choice(overrides or {}), **options)
     if not base.preset.recipe.sites:
         raise InputError(f"{base.name} has no networks to lesion; choose another preset")
+    if wagers := isinstance(base.preset.recipe, WagerRecipe):
+        _check_wagering(protocol, settings)
     document = base.preset.model_dump(
-        mode="json", include={"citation", "recipe", "settings"}, serialize_as_any=True
+        mode="json", include={"citation", "cohort", "recipe", "settings"}, serialize_as_any=True
     )
-    document |= {"title": title, "protocol": protocol}
-    document["networks"] = min(base.preset.networks, CHECK_NETWORKS)
-    is_probe = isinstance(base.preset.settings, Probe)
-    inherited = document["settings"] if is_probe else base.preset.recipe.lesion_check
+    document |= {"title": title, "protocol": "pasquali.lesion" if wagers else protocol}
+    # Wagering networks differ widely, and cost little.
+    document["networks"] = min(base.preset.networks, 120 if wagers else CHECK_NETWORKS)
+    is_own = wagers or isinstance(base.preset.settings, Probe)
+    inherited = document["settings"] if is_own else base.preset.recipe.lesion_check
     inherited |= {"trials": CHECK_TRIALS, "lesions": [f"{base.preset.recipe.sites[0]}:gain=0.01"]}
-    contrasts = inherited.get("contrasts") or [inherited["contrast"]]
+    contrasts = inherited.get("contrasts") or [inherited.get("contrast")]
     inherited |= {"contrasts": contrasts, "contrast": contrasts[len(contrasts) // 2]}
     known = editable(document)
     document["settings"] = {key: v for key, v in inherited.items() if f"settings.{key}" in known}
@@ -135,6 +139,14 @@ def _derived(
     if networks is not None:
         document["networks"] = networks
     return Request(protocol, base.name, parse_preset(document), base.options, None)
+
+
+def _check_wagering(protocol: str, settings: Mapping[str, Any]) -> None:
+    if protocol != "lesion":
+        raise InputError("the atlas needs images of some contrast; try `labtui lesion`")
+    for key, option in (("contrasts", "contrast"), ("trials", "trials"), ("cut", "cut")):
+        if settings[key] is not None:
+            raise InputError(f"wagering networks take their task's own tests; leave out --{option}")
 
 
 def with_settings(request: Request, **settings: Any) -> Request:

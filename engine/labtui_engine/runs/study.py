@@ -13,7 +13,9 @@ from labtui_engine.runs.executor import Executor, LocalExecutor
 from labtui_engine.runs.folder import Run
 from labtui_engine.runs.lab import CohortLab
 from labtui_engine.runs.provenance import write_provenance
+from labtui_engine.spec.documents import flattened
 from labtui_engine.spec.library import load_preset
+from labtui_engine.spec.overrides import format_value
 from labtui_engine.spec.preset import Preset
 from labtui_engine.studies.protocol import Findings, find_protocol
 from labtui_engine.studies.verdicts import judge, not_run
@@ -23,9 +25,10 @@ from labtui_engine.training.lessons import load_materials
 def conduct(run: Run, events: EventLog) -> None:
     about, preset = run.about, stored_preset(run)
     claims: list[ClaimResult]
+    device, stated = preset.device(about.device), preset.claims_by_variant(about.variant)
     largest = max(arm.networks for arm in preset.arms())
-    with closing(LocalExecutor(about.device, about.workers, largest)) as executor:
-        if about.device == "auto" and executor.device == "cpu" and visible_gpus():
+    with closing(LocalExecutor(device, about.workers, largest)) as executor:
+        if device == "auto" and executor.device == "cpu" and visible_gpus():
             events.note("there is a GPU, but this torch has no CUDA; running on the CPU")
         try:
             findings = _study(run, preset, executor, events)
@@ -33,11 +36,12 @@ def conduct(run: Run, events: EventLog) -> None:
             if not preset.claims:
                 raise
             findings = Findings({}, [], notes=[str(error)])
-            claims = [not_run(claim, str(error), about.variant) for claim in preset.claims]
+            claims = [not_run(claim, str(error), variant) for claim, variant in stated]
         else:
             _add_published(findings, preset)
+            _add_differences(findings, preset)
             scale = str(about.scale)
-            claims = [judge(c, findings.quantities, scale, about.variant) for c in preset.claims]
+            claims = [judge(c, findings.quantities, scale, variant) for c, variant in stated]
 
     if findings.trials is not None:
         with replacing(run.path / "trials.parquet") as partial:
@@ -81,7 +85,23 @@ def _study(run: Run, preset: Preset, executor: Executor, events: EventLog) -> Fi
         for lab in labs if preset.recipe.sites else ():
             held.enter_context(lab.cohort.in_use())
             lab.train()
-        return study(first)
+        findings: Findings = study(first)
+    return findings
+
+
+def _add_differences(findings: Findings, preset: Preset) -> None:
+    """Taken from the variants themselves, so that no tuned choice can go unlisted."""
+    if preset.variants:
+        first, *others = preset.arms()
+        keys = {
+            name: flattened(recipe.model_dump(mode="json") | settings.model_dump(mode="json"))
+            for name, recipe, settings, _ in [*others, first]
+        }
+        values = pd.DataFrame(keys, dtype=object).map(format_value)
+        findings.tables["variants"] = values[values.nunique(axis=1) > 1].reset_index(names="key")
+        title = "Every choice in which the variants differ"
+        view = TableView(name="Variants", title=title, table="variants", columns=["key", *keys])
+        findings.views.insert(0, view)
 
 
 def _add_published(findings: Findings, preset: Preset) -> None:

@@ -12,6 +12,8 @@ class Check(Spec):
 
     quantity: str
     direction: Literal["up", "down"] | None = None
+    than: float = 0
+    """What a direction is measured from, such as chance."""
     effect: float | None = None
     """The published size of a directed effect. An interval that excludes it refutes the claim."""
     d_z: float | None = None
@@ -41,3 +43,11 @@ class Claim(Spec):
     given: tuple[Check, ...] = ()
     """Preconditions, such as matched accuracy. If one is missed, the claim is inconclusive."""
     checks: tuple[Check, ...] = Field(min_length=1)
+
+    def about(self, variant: str, prefix: str) -> Self:
+        """The same claim of one variant, whose quantities begin with `prefix`."""
+        checks = {
+            name: tuple(c.model_copy(update={"quantity": prefix + c.quantity}) for c in each)
+            for name, each in (("given", self.given), ("checks", self.checks))
+        }
+        return self.model_copy(update={"id": f"{self.id}.{variant}", **checks})

@@ -48,6 +48,10 @@ def label(condition: Condition) -> str | None:
     return "+".join(map(str, condition)) or None
 
 
+def sites_of(condition: Condition) -> str | None:
+    return "+".join(dict.fromkeys(lesion.site for lesion in condition)) or None
+
+
 def _parse_lesion(text: str) -> Lesion:
     parts = _FORM.fullmatch(text)
     if not parts:

@@ -1,7 +1,7 @@
 """Finding a preset's file, and resolving it at a scale with overrides."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, reduce
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -11,7 +11,7 @@ from typing import Any, get_args
 import tomli_w
 
 from labtui_engine.errors import InputError, unknown
-from labtui_engine.spec.architectures import choice, for_architecture
+from labtui_engine.spec.architectures import ARCHITECTURES, KEY, for_architecture
 from labtui_engine.spec.documents import flattened, merged, nested
 from labtui_engine.spec.overrides import apply_overrides
 from labtui_engine.spec.preset import Preset, Scale, parse_preset
@@ -92,9 +92,7 @@ def whole_source(reference: str) -> str:
 def variant(preset: Preset, scale: str) -> str | None:
     """The preset's own word, and whether it judges claims otherwise than the built-in one."""
     claimed = {claim.id for claim in preset.claims}
-    chosen = choice(flattened({"recipe": preset.recipe.model_dump()}))
-    for name in built_in() if claimed else ():
-        document = load_document(name, scale, chosen)
+    for document in _claiming_documents(scale) if claimed else ():
         if claimed & {claim["id"] for claim in document["claims"]}:
             ours, theirs = _methods(preset), _methods(parse_preset(document))
             if any(theirs.get(claim, method) != method for claim, method in ours.items()):
@@ -102,9 +100,17 @@ def variant(preset: Preset, scale: str) -> str | None:
     return preset.variant
 
 
+def _claiming_documents(scale: str) -> Iterator[Document]:
+    """Every built-in preset, with each of its architectures."""
+    for name in built_in():
+        document = _built_in_document(name, scale)
+        for each in ARCHITECTURES if KEY in flattened(document) else ARCHITECTURES[:1]:
+            yield for_architecture(document, {KEY: each})
+
+
 def _methods(preset: Preset) -> dict[str, object]:
     """By claim, all that decides its verdict but the number of networks."""
-    arms = [(arm.recipe, arm.settings) for arm in preset.arms()]
+    arms = [(arm.name * preset.variants, arm.recipe, arm.settings) for arm in preset.arms()]
     return {claim.id: (arms, claim.checks, claim.given, preset.variant) for claim in preset.claims}
 
 

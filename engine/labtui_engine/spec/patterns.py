@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from labtui_engine.errors import InputError
 from labtui_engine.spec.base import Spec
 from labtui_engine.spec.recipe import Contrasts, NoiseSD, NoiseSDs, Recipe, Training, ordered
 
@@ -24,6 +25,12 @@ _LESION_CHECKS = {
     "noisy-gabor": ((0.1, 0.15, 0.25), 0.5),
     "colour-array": ((0.01, 0.02, 0.04), 0.7),
 }
+
+
+def _refuse(part: Spec, keys: tuple[str, ...], user: str) -> None:
+    for key in keys:
+        if key in part.model_dump(exclude_defaults=True):
+            raise ValueError(f"{key} does not apply to {user}; leave it out")
 
 
 class Patterns(Spec):
@@ -58,6 +65,19 @@ class Patterns(Spec):
     def colours(self) -> int:
         return 3 if self.data == "colour-array" else 1
 
+    def check_shown(self, contrast: float, noise: float) -> None:
+        if self.data == "gratings" and contrast < noise:
+            raise InputError(
+                f"the dominant grating's contrast, {contrast:g}, is below the other's, "
+                f"{noise:.3g}; raise the contrasts, or lower the noise"
+            )
+
+    @model_validator(mode="after")
+    def _all_used(self) -> Self:
+        unused = {"colour-array": ("tilt", "period", "envelope"), "gratings": ("envelope",)}
+        _refuse(self, unused.get(self.data, ()), self.data)
+        return self
+
 
 class Convnet(Spec):
     architecture: Architecture
@@ -84,8 +104,8 @@ class Convnet(Spec):
 
     @model_validator(mode="after")
     def _fits_architecture(self) -> Self:
-        if not self.is_pretrained and (self.weights or self.unfrozen):
-            raise ValueError("the cnn is not pretrained; set architecture=resnet50 or vgg19")
+        unused = ("channels", "latent") if self.is_pretrained else ("unfrozen", "white", "weights")
+        _refuse(self, unused, self.architecture)
         if self.unfrozen > (most := _CONVOLUTIONS.get(self.architecture, 0)):
             raise ValueError(f"unfrozen is {self.unfrozen}; {self.architecture} allows {most}")
         return self
@@ -126,6 +146,8 @@ class PatternRecipe(Recipe):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         stimuli = self.stimuli
+        if not self.model.is_pretrained:
+            _refuse(self.training, ("frozen_epochs", "frozen_rate"), self.kind)
         if stimuli.period * stimuli.zoom < 2:
             raise ValueError("stripes need a period of 2 pixels or more; raise period or zoom")
         if self.model.is_pretrained and stimuli.side < 32:

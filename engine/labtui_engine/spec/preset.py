@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import AfterValidator, Field, create_model, model_validator
 
 from labtui_engine.errors import InputError, unknown
-from labtui_engine.spec import architectures, shekhar, webb
+from labtui_engine.spec import architectures, pasquali, shekhar, wagering, webb
 from labtui_engine.spec.base import Spec, validate
 from labtui_engine.spec.claims import Claim
 from labtui_engine.spec.documents import flattened, merged
@@ -21,6 +21,10 @@ MOST_TRIALS = 50_000_000
 PROTOCOLS: dict[str, type[Settings]] = {
     "lesion": LesionSettings,
     "atlas": AtlasSettings,
+    "pasquali.blindsight": pasquali.BlindsightSettings,
+    "pasquali.grammar": pasquali.GrammarSettings,
+    "pasquali.iowa": pasquali.IowaSettings,
+    "pasquali.lesion": pasquali.WagerLesionSettings,
     "shekhar.base_rate": shekhar.BaseRateSettings,
     "shekhar.crossover": shekhar.CrossoverSettings,
     "shekhar.energy": shekhar.EnergySettings,
@@ -40,6 +44,9 @@ PROTOCOLS: dict[str, type[Settings]] = {
 _TELLING_KEYS: dict[str, type[Recipe]] = {
     architectures.KEY: PatternRecipe,
     "recipe.model.kind": ImageRecipe,
+    "recipe.stimuli.positions": wagering.BlindsightRecipe,
+    "recipe.stimuli.sampling": wagering.GrammarRecipe,
+    "recipe.stimuli.win_chances": wagering.IowaRecipe,
 }
 """A key that only one kind of recipe has."""
 
@@ -90,6 +97,8 @@ class Preset(Spec):
     recipe: Recipe
     settings: Settings
     cohorts: dict[Name, Variation] = Field({}, max_length=20)
+    variants: bool = False
+    """Each cohort is a variant of the study, and every claim is judged on each."""
     published: dict[str, float] = {}
     """The paper's values of quantities, to show beside ours."""
     claims: tuple[Claim, ...] = ()
@@ -107,6 +116,20 @@ class Preset(Spec):
             except InputError as error:
                 raise InputError(f"cohort {name}: {error}") from None
         return arms
+
+    def claims_by_variant(self, variant: str | None) -> list[tuple[Claim, str | None]]:
+        """`variant` is that of the whole run, such as modified."""
+        if not self.variants:
+            return [(claim, variant) for claim in self.claims]
+        prefixes = {name: f"{name}." for name in self.cohorts} | {self.cohort: ""}
+        return [
+            (claim.about(name, prefix), f"{name}, {variant}" if variant else name)
+            for claim in self.claims
+            for name, prefix in prefixes.items()
+        ]
+
+    def device(self, asked: str) -> str:
+        return asked if self.recipe.uses_gpu else "cpu"
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

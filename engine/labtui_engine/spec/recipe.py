@@ -5,7 +5,7 @@ so a new field needs a default, and a default never changes.
 """
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -30,6 +30,8 @@ NoiseSDs = Annotated[tuple[NoiseSD, NoiseSD], AfterValidator(ordered)]
 
 class Recipe(Spec):
     """What every kind of recipe has. One with nothing more is for simulated observers."""
+
+    uses_gpu: ClassVar = True
 
     @property
     def data(self) -> str:

@@ -98,30 +98,33 @@ class Probe(Settings):
 
     def check_recipe(self, recipe: Recipe) -> None:
         super().check_recipe(recipe)
-        if recipe.data == "gratings" and self.faintest < self.noise:
-            raise InputError(
-                f"contrast {self.faintest:g} is below the other grating's, {self.noise:g}; "
-                "raise it, or lower settings.noise"
-            )
+        if isinstance(recipe, PatternRecipe):
+            recipe.stimuli.check_shown(self.faintest, self.noise)
 
     @property
     def faintest(self) -> float:
         raise NotImplementedError
 
 
-class LesionSettings(Probe):
-    measures: ClassVar = ("d_prime", "meta_d", "m_ratio", "confidence", "roc_area")
-    quantities: ClassVar = dotted("intact lesioned change retained", " ".join(measures))
-
+class Lesioning(Settings):
     lesions: tuple[str, ...] = Field(min_length=1, max_length=200)
     """Conditions to set beside the intact network. Claims are about the first."""
-    contrasts: tuple[Contrast, ...] = Field(min_length=1, max_length=100)
-    """Contrasts of the test images."""
 
     @field_validator("lesions")
     @classmethod
     def _canonical(cls, lesions: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(str(label(parse_condition(text))) for text in lesions))
+
+    def conditions(self) -> list[Condition]:
+        return [parse_condition(text) for text in self.lesions]
+
+
+class LesionSettings(Lesioning, Probe):
+    measures: ClassVar = ("d_prime", "meta_d", "m_ratio", "confidence", "roc_area")
+    quantities: ClassVar = dotted("intact lesioned change retained", " ".join(measures))
+
+    contrasts: tuple[Contrast, ...] = Field(min_length=1, max_length=100)
+    """Contrasts of the test images."""
 
     @field_validator("contrasts")
     @classmethod
@@ -142,9 +145,6 @@ class LesionSettings(Probe):
     def claimed(self) -> str:
         """The lesion that claims are about."""
         return self.lesions[0]
-
-    def conditions(self) -> list[Condition]:
-        return [parse_condition(text) for text in self.lesions]
 
     def stored_trials(self, networks: int) -> int:
         return self.trials * (len(self.lesions) + 1)

@@ -28,7 +28,7 @@ Normal = tuple[float, Annotated[float, Field(ge=0)]]
 class PatternSettings(Sampled):
     recipes: ClassVar = (PatternRecipe,)
 
-    most_noise: NoiseSD | None = None
+    most_noise: float | None = Field(None, gt=0, le=100)
     """The highest noise that a search tries. Without it, the contrast itself."""
 
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Generic, Self, cast
+from typing import Any, Generic, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -18,10 +18,9 @@ from labtui_engine.spec.preset import Arm, Preset
 from labtui_engine.spec.recipe import ImageRecipe, Recipe
 from labtui_engine.spec.settings import Settings
 
-if TYPE_CHECKING:
-    from labtui_engine.probing.observer import Observer
-
 T = TypeVar("T")
+Task = Callable[[Any], T]
+"""It is given an `Observer`, or a `Wagerer` if the recipe is for one."""
 S_co = TypeVar("S_co", bound=Settings, covariant=True)
 R_co = TypeVar("R_co", bound=Recipe, covariant=True, default=ImageRecipe)
 
@@ -36,10 +35,13 @@ class Lab(ABC, Generic[S_co, R_co]):
         """The preset's further cohorts."""
 
     @abstractmethod
-    def test(
-        self, task: "Callable[[Observer], T]", stage: str = "testing", first: int | None = None
-    ) -> list[T]:
+    def test(self, task: Task[T], stage: str = "testing", first: int | None = None) -> list[T]:
         """What `task` gives for each network, or the `first` few. It may run in other processes."""
+
+    def named(self, cohort: Self, quantities: dict[str, Estimate]) -> dict[str, Estimate]:
+        """Those of a further cohort go after its name."""
+        prefix = "" if cohort is self else f"{cohort.name}."
+        return {prefix + name: estimate for name, estimate in quantities.items()}
 
     def rng(self, purpose: str) -> np.random.Generator:
         return np.random.default_rng(derive(self._seed, purpose))
@@ -62,7 +64,7 @@ class Findings:
         }
 
 
-def find_protocol(preset: Preset) -> Callable[[Lab[Any, Any]], Findings]:
+def find_protocol(preset: Preset, function: str = "study") -> Callable[..., Any]:
+    """A protocol for lesions also has `respond` and `analyse`, which the bench calls."""
     module = import_module(f"labtui_engine.studies.{preset.protocol}")
-    study: Callable[[Lab[Any, Any]], Findings] = module.study
-    return study
+    return cast(Callable[..., Any], getattr(module, function))

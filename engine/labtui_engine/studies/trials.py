@@ -9,7 +9,7 @@ from scipy.special import expit
 from labtui_engine.measures.networks import decide
 from labtui_engine.probing.probe import Responses
 from labtui_engine.probing.recording import Recording
-from labtui_engine.spec.lesion import Condition, label
+from labtui_engine.spec.lesion import Condition, label, sites_of
 
 LABELS = ["lesion", "site", "contrast"]
 
@@ -25,7 +25,7 @@ def trials_table(
         {
             "condition": f"{label(condition) or 'intact'} at {contrast:.12g}",
             "lesion": label(condition),
-            "site": "+".join(dict.fromkeys(lesion.site for lesion in condition)) or None,
+            "site": sites_of(condition),
             "contrast": contrast,
         }
         for condition in [(), *conditions]

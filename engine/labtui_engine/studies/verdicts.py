@@ -67,8 +67,8 @@ def _check(check: Check, estimate: Estimate, judged: bool) -> CheckResult:
     value, low, high, _ = estimate
     if check.direction:
         sign = 1 if check.direction == "up" else -1
-        nearest, farthest = sorted([sign * low, sign * high])
-        criterion = f"{'above' if sign > 0 else 'below'} 0"
+        nearest, farthest = sorted([sign * (low - check.than), sign * (high - check.than)])
+        criterion = f"{'above' if sign > 0 else 'below'} {check.than:g}"
         holds = nearest > 0
         effect = check.effect or 0
         if check.d_z:

@@ -27,6 +27,7 @@ from labtui_engine.studies.trials import joined, recorded_trials
 def study(lab: Lab[CrossoverSettings, PatternRecipe]) -> Findings:
     settings, s1 = lab.settings, lab.settings.contrasts[2]
     noise = find_noise(lab, s1, d_prime_of, settings.d_prime, "d'", 0.02).value
+    lab.recipe.stimuli.check_shown(settings.contrasts[0], noise)
     displays = [Display(s1, noise, s2_contrast=each) for each in settings.contrasts]
     task = partial(_test, displays, settings.trials_each(lab.networks), settings.ratings)
     counts, trials = zip(*lab.test(task), strict=True)

@@ -24,6 +24,8 @@ def study(lab: Lab[FeatureSettings, PatternRecipe]) -> Findings:
     settings = lab.settings
     noises = settings.noises or [found.value for found in levels.match_energy(lab)]
     contrast, noise = settings.held or (settings.contrasts[1], noises[1])
+    lab.recipe.stimuli.check_shown(settings.contrasts[0], noise)
+    lab.recipe.stimuli.check_shown(contrast, max(noises))
     designs = {
         "contrast": [Display(each, noise) for each in settings.contrasts],
         "variability": [Display(contrast, each) for each in noises],

@@ -30,7 +30,8 @@ def find_noise(
 ) -> Estimate:
     highest = lab.settings.most_noise or contrast
     display = Display(contrast, 0.0)
-    return calibrate_display(lab, display, "noise", score, target, measure, highest, tolerance)
+    aim = f"at contrast {contrast:g} and noise up to {highest:g}, {measure}"
+    return calibrate_display(lab, display, "noise", score, target, aim, highest, tolerance)
 
 
 def match_energy(lab: Lab[MatchedEnergy, PatternRecipe]) -> list[Estimate]:

@@ -53,7 +53,7 @@ def study(lab: Lab[BiasSettings]) -> Findings:
             "extra.confidence": independent_difference(mean(standard), mean(bias)),
             "times.confidence": ratio_of_means(bias, standard).estimate(),
         }
-        quantities |= {f"{other.name}.{name}": estimate for name, estimate in found.items()}
+        quantities |= lab.named(other, found)
 
     networks = pd.concat([each.networks for each in cohorts.values()], ignore_index=True)
     differences = networks.groupby(["cohort", "network"], sort=False)[MEASURES].diff()
