@@ -1,15 +1,11 @@
 """A whole paper from a cold cache, which takes most of an hour on two cores."""
 
 import os
-import subprocess
-import time
-from contextlib import suppress
 from itertools import pairwise
-
-import psutil
 
 import labtui_engine
 from labtui_engine.runs.events import EventReader
+from tests.benchmarks.timing import watched
 from tests.helpers import LABTUI
 
 SEED = os.environ.get("SEED", "0")
@@ -18,15 +14,8 @@ ARGUMENTS = os.environ.get("PAPER", "webb --skip cifar").split()
 
 def measure():
     arguments = ["replicate", *ARGUMENTS, "--seed", SEED, "--device", "cpu"]
-    started, peak = time.perf_counter(), 0
-    command = psutil.Popen([*LABTUI, *arguments], stdout=subprocess.DEVNULL)
-    while command.poll() is None:
-        with suppress(psutil.Error):
-            family = [command, *command.children(recursive=True)]
-            peak = max(peak, sum(each.memory_info().rss for each in family))
-        time.sleep(1)
-    minutes = (time.perf_counter() - started) / 60
-    yield f"{' '.join(arguments)}: {minutes:.1f} min, {peak / 1e9:.2f} GB in all its processes"
+    time, peak = watched(*LABTUI, *arguments)
+    yield f"{' '.join(arguments)}: {time / 60:.1f} min, {peak / 1e9:.2f} GB in all its processes"
 
     run, training = labtui_engine.load_run("last"), {}
     stages = [event for event in EventReader(run.path / "events").read() if "part" in event]

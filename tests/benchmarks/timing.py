@@ -1,6 +1,10 @@
 import subprocess
 import time
+from contextlib import suppress
+from itertools import pairwise
 from statistics import median
+
+import psutil
 
 from labtui_engine.runs.events import EventReader
 
@@ -16,9 +20,22 @@ def seconds(action, repeats=1):
 
 
 def training_seconds(run):
-    """From the start of a run's training stage to its end."""
-    began = {e["name"]: e["time"] for e in EventReader(run.path / "events").read() if "name" in e}
-    return began["testing"] - began["training"]
+    """From the start of each of a run's training stages to its end."""
+    stages = [event for event in EventReader(run.path / "events").read() if "name" in event]
+    return sum(b["time"] - a["time"] for a, b in pairwise(stages) if a["name"] == "training")
+
+
+def watched(*command):
+    """Seconds, and the most memory of all its processes, with shared pages counted once."""
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while True:
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(each.memory_full_info().pss for each in family))
+        with suppress(psutil.TimeoutExpired):
+            assert process.wait(0.3) == 0, command
+            return time.perf_counter() - started, peak
 
 
 def command_seconds(*command, repeats=1):
