@@ -34,5 +34,5 @@ gpu:
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet $(TORCH)
-	$(BIN)/pip install --quiet -e '.[dev,deep]'
+	$(BIN)/pip install --quiet -e '.[dev,deep,slurm]'
 	touch $@

@@ -1,11 +1,13 @@
 """The Python interface. The work happens in another process, so scripts need no guard."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from labtui_engine.runs import launch
 from labtui_engine.runs.folder import Run
+from labtui_engine.runs.named_model import NamedModel
 from labtui_engine.runs.request import (
     DEFAULT_PRESET,
     Request,
@@ -13,6 +15,7 @@ from labtui_engine.runs.request import (
     lesions_at,
     study_request,
 )
+from labtui_engine.runs.sweeps import expand
 
 Amounts = float | Sequence[float]
 
@@ -26,9 +29,13 @@ def run(
 ) -> Run:
     """Run a preset, by name or from a TOML file, and wait for it.
 
-    `options` are `scale`, `seed`, `device` and `workers`; `overrides` are what `--set` takes.
+    Args:
+        overrides: What `--set` takes, as in {"epochs": 10}.
+        **options: `scale`, `seed`, `device` and `workers`; `sweep`, as in {"channels": [8, 16]};
+            `model`, as in "net.py:Encoder"; and `slurm`, as in {"partition": "gpu", "gpus": 4}.
     """
-    return _complete(study_request(os.fspath(preset), networks, overrides, **options))
+    request = partial(study_request, os.fspath(preset))
+    return _complete(request, networks=networks, overrides=overrides, **options)
 
 
 def lesion(
@@ -47,19 +54,22 @@ def lesion(
     """Lesion a preset's cohort, training it first if need be. `options` are those of `run`."""
     conditions = lesions_at(site, gain=_listed(gain), noise=_listed(noise), ablate=_listed(ablate))
     conditions += _listed(lesions)
-    return _complete(
-        lesion_request(
-            os.fspath(preset), conditions, _listed(contrasts) or None, trials, cut, **options
-        )
-    )
+    given = (conditions, _listed(contrasts) or None, trials, cut)
+    return _complete(partial(lesion_request, os.fspath(preset), *given), **options)
 
 
 def _listed(value: Any) -> list[Any]:
     return [value] if isinstance(value, str) or not hasattr(value, "__iter__") else list(value)
 
 
-def _complete(request: Request) -> Run:
-    started = launch.start(request)
+def _complete(
+    request: Callable[..., Request],
+    sweep: Mapping[str, Sequence[Any]] | None = None,
+    model: str | None = None,
+    **options: Any,
+) -> Run:
+    named = NamedModel(os.fspath(model)) if model else None
+    started = launch.start_all(expand(request, sweep, model=named, **options))
     try:
         launch.raise_unless_finished(started, launch.wait(started))
     except KeyboardInterrupt:

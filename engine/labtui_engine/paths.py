@@ -22,6 +22,11 @@ def cohorts() -> Path:
     return home() / "cohorts"
 
 
+def presets() -> Path:
+    """The user's own."""
+    return home() / "presets"
+
+
 def scratch() -> Path:
     """Files that take seconds to make again."""
     return home() / "scratch"

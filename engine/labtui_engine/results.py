@@ -1,11 +1,12 @@
 """What a study hands back: tables, verdicts, and descriptions of how to show them."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
 Row = dict[str, Any]
 Verdict = Literal["replicated", "not replicated", "inconclusive", "not run"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 
 class Record(BaseModel):

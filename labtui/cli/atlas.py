@@ -1,11 +1,14 @@
+from functools import partial
 from typing import Annotated
 
 from typer import Option
 
 from labtui.cli import options as o
+from labtui.cli.running import Builder, starting
 from labtui_engine.errors import InputError
 
 
+@starting
 def atlas(
     preset: o.PresetName = "webb-blindsight",
     like: Annotated[
@@ -22,29 +25,13 @@ def atlas(
     ] = None,
     trials: o.Trials = None,
     cut: o.Cut = None,
-    scale: o.Scale = "quick",
-    networks: o.Networks = None,
-    seed: o.Seed = 0,
-    assignments: o.Assignments = None,
-    device: o.Device = "auto",
-    workers: o.Workers = None,
-    detach: o.Detach = False,
-    as_json: o.Json = False,
-    _ascii: o.Ascii = False,
-) -> None:
+) -> Builder:
     """Lesion every site in every way, and map what changes."""
-    from labtui.cli.follow import follow
-    from labtui_engine.runs.launch import start
     from labtui_engine.runs.request import atlas_request
 
     observed = o.numbers("--like", like)
     if like is not None and len(observed) != 2:
         raise InputError(f"--like is {like!r}; give d' and meta-d', as in --like 1.2,0.1")
     settings = {"like": observed or None, "intact": intact, "observer_trials": observer_trials}
-    shared = o.run_options(
-        assignments, scale=scale, networks=networks, seed=seed, device=device, workers=workers
-    )
-    request = atlas_request(
-        preset, settings | {"contrast": contrast, "trials": trials, "cut": cut}, **shared
-    )
-    follow(start(request), as_json, detach)
+    shown = {"contrast": contrast, "trials": trials, "cut": cut}
+    return partial(atlas_request, preset, settings | shown)

@@ -12,7 +12,6 @@ from labtui.cli.output import ascii_only, say, show_json, show_run
 from labtui.views.glyphs import to_ascii
 from labtui.views.histogram import bar
 from labtui.views.runs import pace, stage
-from labtui_engine.errors import LabError
 from labtui_engine.runs import launch
 from labtui_engine.runs.folder import Run, Status
 from labtui_engine.runs.progress import Progress
@@ -79,12 +78,7 @@ def conclude(run: Run, status: Status, as_json: bool, everything: bool = False) 
         return
     if status.status == "finished":
         show_run(run, as_json, everything)
-        if failed := [
-            row["preset"] for row in run.result.tables.get("presets", []) if row["failed"]
-        ]:
-            raise LabError(f"{', '.join(failed)} failed; `labtui resume {run.id}` tries again")
-        return
-    if as_json and not status.bad_input:
+    elif as_json and not status.bad_input:
         show_json(run.document())
     if status.status == "failed" and not status.bad_input:
         for line in run.log_tail().splitlines():

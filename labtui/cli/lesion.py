@@ -1,12 +1,15 @@
+from functools import partial
 from typing import Annotated
 
 from typer import Option
 
 from labtui.cli import options as o
+from labtui.cli.running import Builder, starting
 
 Several = list[str] | None
 
 
+@starting
 def lesion(
     preset: o.PresetName = "webb-blindsight",
     site: Annotated[
@@ -26,29 +29,10 @@ def lesion(
     contrast: Annotated[Several, Option(metavar="C,...", help="Contrasts to test at.")] = None,
     trials: o.Trials = None,
     cut: o.Cut = None,
-    scale: o.Scale = "quick",
-    networks: o.Networks = None,
-    seed: o.Seed = 0,
-    assignments: o.Assignments = None,
-    device: o.Device = "auto",
-    workers: o.Workers = None,
-    detach: o.Detach = False,
-    as_json: o.Json = False,
-    _ascii: o.Ascii = False,
-) -> None:
+) -> Builder:
     """Lesion a trained cohort. Each value, and each --lesion, is one condition."""
-    from labtui_engine.runs.launch import start
     from labtui_engine.runs.request import lesion_request, lesions_at
 
     conditions = lesions_at(site, gain=o.split(gain), noise=o.split(noise), ablate=o.split(ablate))
     contrasts = o.numbers("--contrast", contrast) or None
-    shared = o.run_options(
-        assignments, scale=scale, networks=networks, seed=seed, device=device, workers=workers
-    )
-    started = start(
-        lesion_request(preset, conditions + o.split(lesions), contrasts, trials, cut, **shared)
-    )
-
-    from labtui.cli.follow import follow
-
-    follow(started, as_json, detach)
+    return partial(lesion_request, preset, conditions + o.split(lesions), contrasts, trials, cut)

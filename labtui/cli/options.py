@@ -1,23 +1,40 @@
 """Options that several commands take."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from labtui.cli import output
+from labtui_engine import paths
 from labtui_engine.errors import InputError
 
+
+def _presets() -> list[str]:
+    from labtui_engine.spec.sources import built_in, own_presets
+
+    return [*built_in(), *own_presets()]
+
+
+def _runs() -> list[str]:
+    return ["last", *(folder.name for folder in paths.runs().glob("[!.]*/"))]
+
+
 PresetName = Annotated[
-    str, Argument(metavar="PRESET", help="A name from `labtui presets`, or a TOML file.")
+    str,
+    Argument(
+        metavar="PRESET",
+        help="A name from `labtui presets`, or a TOML file.",
+        autocompletion=_presets,
+    ),
 ]
 RunName = Annotated[
-    str, Argument(metavar="RUN", help="An id, a unique prefix, a folder, or `last`.")
+    str,
+    Argument(
+        metavar="RUN", help="An id, a unique prefix, a folder, or `last`.", autocompletion=_runs
+    ),
 ]
-Scale = Annotated[str, Option(metavar="quick|paper", help="paper is the published recipe.")]
-Networks = Annotated[int | None, Option(metavar="N", help="Networks in the cohort.")]
-Seed = Annotated[int, Option(metavar="S", help="Decides every random draw.")]
-Assignments = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the preset.")
+Model = Annotated[
+    str | None, Option(metavar="FILE.py:Class", help="Your own nn.Module as the encoder.")
 ]
 Device = Annotated[
     str | None, Option(metavar="auto|cpu|cuda|cuda:0,1", help="auto takes the least busy GPU.")
@@ -48,9 +65,3 @@ def numbers(option: str, values: str | list[str] | None) -> list[float]:
     except ValueError:
         given = ",".join(split(values))
         raise InputError(f"{option} is {given!r}; give numbers separated by commas") from None
-
-
-def run_options(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
-    from labtui_engine.spec.overrides import parse_assignments
-
-    return options | {"overrides": parse_assignments(assignments or [])}

@@ -3,23 +3,17 @@ from labtui.cli import output
 
 
 def presets(as_json: o.Json = False, _ascii: o.Ascii = False) -> None:
-    """List the presets."""
-    from labtui_engine.spec.library import built_in, load_document
+    """List the presets, with yours from LABTUI_HOME/presets."""
+    from labtui_engine.spec.library import entry, preset_names
 
-    loaded = {name: load_document(name) for name in built_in()}
+    entries = [entry(name)._asdict() for name in preset_names()]
     if as_json:
-        output.show_json(
-            [
-                {"name": name, "claims": [claim["id"] for claim in preset["claims"]]}
-                | {key: preset[key] for key in ("title", "summary", "citation")}
-                for name, preset in loaded.items()
-            ]
-        )
+        output.show_json(entries)
         return
 
     from labtui.views.tables import table
 
-    rows = [{"name": n, "claims": len(p["claims"]), "title": p["title"]} for n, p in loaded.items()]
+    rows = [each | {"claims": len(each["claims"])} for each in entries]
     output.show(table(rows, ["name", "claims", "title"]))
 
 

@@ -82,6 +82,7 @@ def resume(
     run: o.RunName,
     device: o.Device = None,
     workers: o.Workers = None,
+    model: o.Model = None,
     detach: o.Detach = False,
     as_json: o.Json = False,
     _ascii: o.Ascii = False,
@@ -90,9 +91,10 @@ def resume(
     from labtui.cli.follow import follow
     from labtui_engine.runs import launch
     from labtui_engine.runs.folder import load_run
+    from labtui_engine.runs.named_model import NamedModel
 
     found = load_run(run, _INSTANT).whole
-    resumed = launch.resume(found, device, workers)
+    resumed = launch.resume(found, device, workers, NamedModel(model) if model else None)
     follow(found, as_json, detach and found.status.active, owner=resumed)
 
 
@@ -101,7 +103,7 @@ def export(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
     as_json: o.Json = False,
 ) -> None:
-    """Write a run's tables as CSV and its plots as figures, with its report and trials."""
+    """Write a run's trials and tables as CSV, its plots as figures, and a report in HTML."""
     from labtui.views import export as files
     from labtui_engine.runs.folder import load_run
 

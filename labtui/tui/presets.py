@@ -17,20 +17,26 @@ from labtui.tui.dialogs import Confirm
 from labtui.tui.page import Page
 from labtui.tui.widgets.field import Field
 from labtui.views.text import counted, plain
+from labtui_engine.errors import InputError
 from labtui_engine.runs.request import Request, replication_requests, study_request
-from labtui_engine.spec.library import built_in, load_document, load_preset
+from labtui_engine.spec.library import entry, load_preset, preset_names
+from labtui_engine.spec.sources import built_in
 
 
 def _searchable(name: str) -> str:
-    preset = load_document(name)
-    claims = [f"{claim['id']} fig{claim['figure']}" for claim in preset["claims"]]
-    return " ".join([name, preset["title"], preset["summary"], preset["citation"], *claims]).lower()
+    *words, claims, figures, _ = entry(name)
+    return " ".join(map(str, [*words, *claims, *(f"fig{each}" for each in figures)])).lower()
+
+
+def _paper(name: str) -> str:
+    return name.split("-")[0] if name in built_in() else "yours"
 
 
 class PresetsScreen(Page):
     HELP = """A preset is one experiment of a paper: a recipe for networks, a protocol, and the
     paper's claims. The quick scale takes minutes on a laptop; paper is the published recipe.
-    Trained networks are cached, so a second run only tests them."""
+    Trained networks are cached, so a second run only tests them. Files in LABTUI_HOME/presets
+    are listed last."""
     AUTO_FOCUS = "OptionList"
     BINDINGS: ClassVar = [
         Binding("enter", "run", "Run", key_display="enter", priority=True, tooltip="Start it"),
@@ -75,7 +81,7 @@ class PresetsScreen(Page):
             return all(word in _searchable(name) for word in query.lower().split())
 
         self._list.clear_options()
-        for paper, names in groupby(filter(matches, built_in()), lambda n: n.split("-")[0]):
+        for paper, names in groupby(filter(matches, preset_names()), _paper):
             self._list.add_option(Option(plain(paper.title(), "bold"), disabled=True))
             self._list.add_options(Option(plain(f"  {name}"), id=name) for name in names)
         self._list.action_first()
@@ -90,7 +96,11 @@ class PresetsScreen(Page):
         if not (name := self._chosen):
             self._about.update("No preset matches.")
             return
-        preset = load_preset(name, self._scale)
+        try:
+            preset = load_preset(name, self._scale)
+        except InputError as error:
+            self._about.update(plain(f"Cannot run: {error}", "red"))
+            return
         scales = " ".join(f"[{s}]" if s == self._scale else f" {s} " for s in ("quick", "paper"))
         size = f"{counted(preset.networks, 'network')}, {preset.recipe.data}"
         size += f", {preset.variant}" * bool(preset.variant)
@@ -113,7 +123,9 @@ class PresetsScreen(Page):
                 self.app.call_from_thread(self._outlook.update, drawn)
 
     def _request(self) -> Request | None:
-        return study_request(self._chosen, scale=self._scale) if self._chosen else None
+        with self.reporting():
+            return study_request(self._chosen, scale=self._scale) if self._chosen else None
+        return None
 
     def action_run(self) -> None:
         if self._search.has_focus:
@@ -135,7 +147,8 @@ class PresetsScreen(Page):
         from labtui.tui.bench import open_bench
 
         if self._chosen:
-            await open_bench(self.app, self._chosen, scale=self._scale)
+            with self.reporting():
+                await open_bench(self.app, self._chosen, scale=self._scale)
 
     @work(group="replicate", exclusive=True)
     async def action_replicate(self) -> None:
@@ -143,8 +156,8 @@ class PresetsScreen(Page):
         from labtui_engine.runs.cost import estimates
         from labtui_engine.runs.launch import start_replication
 
-        if self._chosen:
-            paper = self._chosen.split("-")[0]
+        if self._chosen and self._chosen in built_in():
+            paper = _paper(self._chosen)
             with self.reporting():
                 requests = await to_thread(replication_requests, paper, scale=self._scale)
                 cost = total(await to_thread(estimates, requests))

@@ -19,9 +19,9 @@ def verdicts(claims: Sequence[ClaimResult]) -> RenderableType:
     table.add_column(overflow="fold")
     for claim in claims:
         lines: list[RenderableType] = [
-            plain(claim.text, "bold") + plain(f" ({_place(claim.figure)})"),
-            plain(f"{claim.id}; paper: {claim.paper}", "dim"),
-            *map(_check, claim.checks),
+            plain(claim.text, "bold"),
+            plain(source(claim), "dim"),
+            *(Padding(plain(check_in_words(check)), (0, 0, 0, 2)) for check in claim.checks),
             *([plain(claim.reason, "yellow")] if claim.reason else []),
         ]
         variant = plain(f"\n({claim.variant})" if claim.variant else "", "yellow")
@@ -31,13 +31,14 @@ def verdicts(claims: Sequence[ClaimResult]) -> RenderableType:
     return Group(table, Text("* Shown, but judged only at paper scale.", "dim"))
 
 
-def _place(figure: str) -> str:
-    return f"Fig. {figure}" if figure.removeprefix("S")[:1].isdigit() else figure
+def source(claim: ClaimResult) -> str:
+    place = "Fig. " * claim.figure.removeprefix("S")[:1].isdigit() + claim.figure
+    return "; ".join(filter(None, [claim.id, place, claim.paper and f"paper: {claim.paper}"]))
 
 
-def _check(check: CheckResult) -> Padding:
+def check_in_words(check: CheckResult) -> str:
     name = quantity(check.quantity)
     low, high = check.interval or (None, None)
     observed = with_interval(check.observed, low, high, digits=3)
     outcome = _OUTCOMES[check.verdict] + "*" * (not check.judged)
-    return Padding(plain(f"{name} {observed}, wanted {check.criterion}: {outcome}"), (0, 0, 0, 2))
+    return f"{name} {observed}, wanted {check.criterion}: {outcome}"

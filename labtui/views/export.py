@@ -16,15 +16,23 @@ from labtui_engine.results import Row
 from labtui_engine.runs.folder import Run
 
 _COPIED = ("preset.toml", "provenance.json", "trials.parquet")
+_DATABASE = {
+    "observer": "Subj_idx",
+    "stimulus": "Stimulus",
+    "decision": "Response",
+    "confidence": "Confidence",
+    "condition": "Condition",
+}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def export(run: Run, folder: Path) -> list[Path]:
-    """Tables as CSV, plots as figures, the result as JSON and text, and the trials.
+    """Tables as CSV, plots as figures, the result as a web page, JSON and text, and the trials.
 
-    It overwrites nothing. A replication has a folder inside for each preset.
+    It overwrites nothing. A replication or a sweep has a folder inside for each part.
     """
     from labtui.views.figures import write_figures  # matplotlib is slow to import
+    from labtui.views.web_page import web_page
 
     result = run.result
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -43,11 +51,32 @@ def export(run: Run, folder: Path) -> list[Path]:
     for name in _COPIED:
         if (run.path / name).exists():
             shutil.copyfile(run.path / name, folder / name)
-    write_figures(result, folder / "figures")
+    if (run.path / "model").exists():
+        shutil.copytree(run.path / "model", folder / "model", symlinks=True)
+    if (run.path / "trials.parquet").exists():
+        _write_trials(run.path / "trials.parquet", folder / "trials.csv")
+    figures = write_figures(result, folder / "figures")
+    (folder / "report.html").write_text(web_page(run, figures), encoding="utf-8")
     for part in run.parts:
         if part.status.status == "finished":
             export(part, folder / part.path.name)
     return sorted(path for path in folder.rglob("*") if path.is_file())
+
+
+def _write_trials(source: Path, path: Path) -> None:
+    """In the Confidence Database's columns, and then ours; a piece at a time."""
+    import pyarrow as pa
+    from pyarrow.csv import WriteOptions, write_csv
+    from pyarrow.parquet import ParquetFile
+
+    with path.open("wb") as file:
+        for at, batch in enumerate(ParquetFile(source).iter_batches()):
+            trials = batch.to_pandas()
+            for name in trials.select_dtypes(exclude="number"):
+                trials[name] = trials[name].astype("category").map(_inert, na_action="ignore")
+            trials = trials[list(dict.fromkeys([*_DATABASE, *trials]))].rename(columns=_DATABASE)
+            table = pa.Table.from_pandas(trials, preserve_index=False)
+            write_csv(table, file, WriteOptions(include_header=not at))
 
 
 def _uncounted(counts: list[Row]) -> Iterator[Row]:

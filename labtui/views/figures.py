@@ -15,11 +15,12 @@ from matplotlib.figure import Figure
 
 from labtui.views.heatmap import cells
 from labtui.views.tables import grouped
-from labtui.views.text import label, plain
+from labtui.views.text import plain
+from labtui_engine.labels import label
 from labtui_engine.results import Chart, HeatMap, Histogram, Images, Result, Row, TableView, View
 
 T = TypeVar("T")
-FORMATS = ("svg", "png")
+FORMATS = ("svg", "pdf", "png")
 _MOST_PANELS = 12
 # Okabe and Ito's, which most colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -29,19 +30,24 @@ _STYLE = {
     "figure.constrained_layout.use": True,
     "figure.titlesize": "medium",
     "legend.frameon": False,
-    "savefig.dpi": 200,
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
+    "savefig.dpi": 300,
     "svg.fonttype": "none",
     "text.parse_math": False,  # users' labels stay text
 }
 
 
-def write_figures(result: Result, folder: Path) -> None:
+def write_figures(result: Result, folder: Path) -> dict[str, Path]:
+    """Returns the SVG file of each view that has one."""
+    written = {}
     with mpl.rc_context(_STYLE):  # type: ignore[arg-type]
         for name, figure in _figures(result):
             folder.mkdir(exist_ok=True)
             stem = re.sub(r"\W+", "-", name.lower()).strip("-")
             for suffix in FORMATS:
                 figure.savefig(folder / f"{stem}.{suffix}")
+            written[name] = folder / f"{stem}.svg"
+    return written
 
 
 def _figures(result: Result) -> Iterator[tuple[str, Figure]]:

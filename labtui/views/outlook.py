@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from labtui.views.tables import grid
-from labtui.views.text import counted, duration, plain, state
+from labtui.views.text import counted, disk, duration, plain, state
 from labtui_engine.errors import LabError
 from labtui_engine.runs.cost import Cost, estimate
 from labtui_engine.runs.folder import list_runs
@@ -15,29 +15,37 @@ from labtui_engine.runs.request import Request
 
 
 def cost(request: Request) -> str:
-    device, cached, to_train, seconds, _ = estimate(request)
+    device, cached, to_train, seconds, *_ = estimate(request)
     return f"{_time(seconds)} on {device}; {to_train} to train, {cached} cached"
 
 
 def budget(costs: Mapping[str, Cost]) -> RenderableType:
-    """What each preset of a replication adds, and the total."""
+    """What each preset of a replication, or each point of a sweep, adds, and the total."""
     rows = [
-        (name, cost.to_train, _flops(cost.flops), _time(cost.seconds))
+        (
+            name,
+            cost.to_train,
+            cost.cached,
+            _flops(cost.flops),
+            disk(cost.bytes),
+            _time(cost.seconds),
+        )
         for name, cost in costs.items()
     ]
     table = grid(
-        ["preset", "to train", "arithmetic", "time"],
+        ["", "to train", "cached", "arithmetic", "disk", "time"],
         [list(map(plain, row)) for row in rows],
-        [False, True, True, True],
+        [False, *[True] * 5],
     )
     return Group(table, plain(f"In all, {total(costs.values())}.", "bold"))
 
 
 def total(costs: Iterable[Cost]) -> str:
-    devices, _, to_train, seconds, flops = zip(*costs, strict=True)
+    devices, _, to_train, seconds, flops, sizes = zip(*costs, strict=True)
     time = _time(None if None in seconds else sum(seconds))
     networks = counted(sum(to_train), "network")
-    return f"{networks} to train and {_flops(sum(flops))}: {time} on {devices[0]}"
+    work = f"{networks} to train, {_flops(sum(flops))} and {disk(sum(sizes))}"
+    return f"{work}: {time} on {devices[0]}"
 
 
 def _time(seconds: float | None) -> str:

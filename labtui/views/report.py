@@ -12,7 +12,8 @@ from labtui.views.heatmap import TextHeatMap
 from labtui.views.histogram import TextHistogram
 from labtui.views.images import gallery
 from labtui.views.tables import facts, grouped, table
-from labtui.views.text import counted, label, plain
+from labtui.views.text import counted, plain
+from labtui_engine.labels import label
 from labtui_engine.results import (
     Chart,
     Facts,

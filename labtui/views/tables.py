@@ -6,7 +6,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from labtui.views.text import STATE_STYLES, cell, label, plain
+from labtui.views.text import STATE_STYLES, cell, plain
+from labtui_engine.labels import label
 from labtui_engine.results import Row
 
 _RULED = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")

@@ -5,45 +5,8 @@ from typing import Any
 
 from rich.text import Text
 
-LABELS = {
-    "d_prime": "d'",
-    "meta_d": "meta-d'",
-    "m_ratio": "M-ratio",
-    "n_flagged": "flagged",
-    "n_trials": "trials",
-    "roc_area": "ROC area",
-    "accuracy_own_cut": "accuracy",
-    "d_prime_own_cut": "d' own cut",
-    "criterion": "c",
-    "m_diff": "M-diff",
-    "confidence_gap": "gap",
-    "false_alarm_rate": "type-2 false alarms",
-    "hit_rate": "type-2 hits",
-    "opt_out": "opt-outs",
-    "on_correct": "correct",
-    "on_error": "errors",
-    "confidence_logit": "confidence logit",
-    "false_alarms": "false alarms",
-    "s1_contrast": "contrast of S1",
-    "s2_contrast": "contrast of S2",
-    "pc1": "PC1",
-    "pc2": "PC2",
-    "pc1_size": "size of PC1",
-    "r2": "R2",
-    "p_anova": "p of F",
-    "type_2_d_prime": "type-2 d'",
-    "high_correct": "high, right",
-    "high_wrong": "high, wrong",
-    "low_correct": "low, right",
-    "low_wrong": "low, wrong",
-    "correct_rejections": "correct rejections",
-    "deck_score": "good decks",
-    "low_score": "low awareness",
-    "high_score": "high awareness",
-    "bias_index": "bias index",
-}
-_FORMS = {"s1": '{} "S1"', "s2": '{} "S2"', "ratio": "over ideal", "diff": "less ideal"}
-_FORMS |= {"expected": "{} expected", "r2": "R2 for {}"}
+from labtui_engine.labels import label
+
 STATE_STYLES = {
     "replicated": "green",
     "not replicated": "red",
@@ -66,13 +29,6 @@ def plain(value: object, style: str = "") -> Text:
 
 def state(word: str) -> Text:
     return plain(word, STATE_STYLES.get(word, ""))
-
-
-def label(column: str) -> str:
-    stem, _, form = column.rpartition("_")
-    if column not in LABELS and stem and form in _FORMS:
-        return _FORMS[form].format(label(stem))
-    return LABELS.get(column, column)
 
 
 def quantity(name: str) -> str:
@@ -116,6 +72,8 @@ def cell(row: dict[str, Any], column: str, digits: int = 2) -> str:
     if column == "measure":
         return label(value)
     if isinstance(value, float):
+        if f"{column}_low" not in row and round(value, digits) != value == float(f"{value:.3g}"):
+            return f"{value:g}"  # a setting, such as a learning rate, which rounding would hide
         return with_interval(value, row.get(f"{column}_low"), row.get(f"{column}_high"), digits)
     return ", ".join(value) if isinstance(value, list) else str(value)
 
@@ -125,6 +83,10 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * length:
             return f"{seconds / length:.0f} {unit}"
     return f"{max(seconds, 0):.0f} s"
+
+
+def disk(size: int) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.1f} MB"
 
 
 def counted(count: int, noun: str) -> str:

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from importlib import import_module
 
-USUAL = ["training", "classifiers", "wagering", "metad", "files", "commands", "tui"]
+USUAL = ["training", "classifiers", "wagering", "metad", "files", "commands", "scaling", "tui"]
 
 with tempfile.TemporaryDirectory() as home:
     os.environ["LABTUI_HOME"] = home

@@ -7,7 +7,7 @@ import labtui_engine
 from labtui_engine.runs import launch
 from labtui_engine.runs.cost import estimates
 from labtui_engine.runs.request import replication_requests
-from labtui_engine.spec.library import built_in
+from labtui_engine.spec.sources import built_in
 from tests.helpers import TINY, TINY_FLAGS, events, labtui, until
 
 KEPT = ("webb-blindsight", "webb-decoding", "webb-late-lesion", "webb-pe1-cifar", "webb-tms-pfc")

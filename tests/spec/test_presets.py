@@ -2,15 +2,17 @@ import pytest
 
 from labtui_engine import InputError
 from labtui_engine.spec.lesion import Lesion, label, parse_condition
-from labtui_engine.spec.library import built_in, load_preset, read_source, variant, whole_source
+from labtui_engine.spec.library import load_preset, whole_source
 from labtui_engine.spec.overrides import parse_assignments
+from labtui_engine.spec.sources import built_in, read_source
+from labtui_engine.spec.variants import variant
 from tests.helpers import PRESET
 
 
 def edited(tmp_path, old="", new=""):
-    assert old in read_source(PRESET)
+    assert old in read_source(built_in()[PRESET])
     path = tmp_path / "mine.toml"
-    path.write_text(read_source(PRESET).replace(old, new, 1))
+    path.write_text(read_source(built_in()[PRESET]).replace(old, new, 1))
     return str(path)
 
 
@@ -74,7 +76,7 @@ def test_a_broken_file_names_its_fault(tmp_path, old, new, message):
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     path = tmp_path / "mine.toml"
-    path.write_text(read_source(PRESET), encoding="utf-8-sig", newline="\r\n")
+    path.write_text(read_source(built_in()[PRESET]), encoding="utf-8-sig", newline="\r\n")
     assert load_preset(str(path)) == load_preset(PRESET)
 
 

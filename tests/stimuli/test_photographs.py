@@ -101,6 +101,8 @@ def test_a_cohort_follows_the_images_and_not_their_place(tmp_path):
         (lambda root: shutil.rmtree(root), "cannot read"),
         (lambda root: (root / "test").rename(root / "val"), "train/ but no test/"),
         (lambda root: shutil.rmtree(root / "test/dog"), "no test images of 'dog'"),
+        (lambda root: (root / "train/bird").mkdir(), "train/bird has no images; fill or remove"),
+        (lambda root: (root / "train/cat/phone.HEIC").write_text("?"), "HEIC cannot be read"),
         (lambda root: [shutil.rmtree(each) for each in root.glob("*/dog")], "1 class"),
         (lambda root: [shutil.rmtree(each) for each in root.iterdir()], "has no images"),
         (lambda root: (root / "train/cat/0.png").write_text("?"), r"0\.png cannot be read"),

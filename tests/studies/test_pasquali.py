@@ -12,6 +12,7 @@ from labtui_engine.measures import wagers
 from labtui_engine.measures.wagers import CELLS
 from labtui_engine.probing.wagers import Wagerer
 from labtui_engine.spec.library import load_preset
+from labtui_engine.stimuli.grammars import language
 from labtui_engine.studies.protocol import Lab, find_protocol
 from labtui_engine.studies.verdicts import judge
 from labtui_engine.training import wagering
@@ -96,9 +97,9 @@ def test_fitted_iowa_stays_near_the_paper():
 
 UNTRAINED = {"first_rate": 0, "wager_rate": 0, "epochs": 1, "networks": 20}
 CONTROLS = [
-    ("blindsight", "B1 B2 B3 B4 B5 B6 B7 B8", UNTRAINED),
+    ("blindsight", "B1 B2 B3 B4 B5 B6 B7 B8", UNTRAINED | {"networks": 100}),
     ("grammar", "G1 G2 G3 G4 G5 G7", UNTRAINED),
-    ("grammar", "G6", {"networks": 20, "epochs": 1, "explicit_epochs": 200}),
+    ("grammar", "G6", {"networks": 20, "epochs": 1, "copying": True}),
     ("iowa", "I1 I2 I4", {"win_chances": [0.3] * 4, "epochs": 40, "wager_rates": [0.1, 0.1]}),
     ("iowa", "I3", {"wager_rates": [0, 0], "epochs": 100}),
 ]
@@ -111,7 +112,10 @@ def test_every_claim_has_a_control():
 
 
 @pytest.mark.parametrize(("task", "names", "overrides"), CONTROLS)
-def test_claims_fail_under_their_control(task, names, overrides):
+def test_claims_fail_under_their_control(task, names, overrides, monkeypatch):
+    if (overrides := dict(overrides)).pop("copying", False):  # it learns both grammars
+        real, both = wagering.materials, language("A") + language("B")
+        monkeypatch.setattr(wagering, "materials", lambda *a: real(*a)._replace(training=both))
     preset, findings = study(task, overrides)
     for claim in (claim for claim in preset.claims if claim.id[-2:] in names):
         result = judge(claim, findings.quantities, "quick", None)

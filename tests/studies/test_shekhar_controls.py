@@ -11,8 +11,9 @@ from torch import nn
 from labtui_engine.measures.statistics import exact
 from labtui_engine.probing.observer import Observer
 from labtui_engine.spec.architectures import ARCHITECTURES
-from labtui_engine.spec.library import built_in, load_document, load_preset
+from labtui_engine.spec.library import load_document, load_preset
 from labtui_engine.spec.overrides import is_key
+from labtui_engine.spec.sources import built_in
 from labtui_engine.stimuli.display import Batch, generator
 from labtui_engine.studies import calibration
 from labtui_engine.studies.protocol import Lab, find_protocol

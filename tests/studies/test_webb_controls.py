@@ -4,7 +4,8 @@ import pytest
 import torch
 
 from labtui_engine.measures.statistics import exact
-from labtui_engine.spec.library import built_in, load_preset
+from labtui_engine.spec.library import load_preset
+from labtui_engine.spec.sources import built_in
 from labtui_engine.studies import calibration
 from labtui_engine.studies.verdicts import judge
 from labtui_engine.studies.webb import evidence_space

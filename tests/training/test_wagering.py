@@ -70,6 +70,6 @@ def test_a_network_is_exactly_the_same_in_any_batch(task):
     assert [start for start, _ in spans] == [0, *(stop for _, stop in spans[:-1])]
     assert spans[-1][1] == reporter.learned.call_args.args[2]
     # If this fails, stored cohorts are stale: raise TRAINING_VERSION and add a line.
-    fingerprints = {1: {"blindsight": 0.0, "grammar": 0.0, "iowa": 0.0}}
+    fingerprints = {1: {"blindsight": 23.217, "grammar": 47.965, "iowa": 78.626}}
     found = abs(alone[3]["second.output" if task == "iowa" else "wager"]).sum()
     assert found == pytest.approx(fingerprints[TRAINING_VERSION][task], rel=1e-3)

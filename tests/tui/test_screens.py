@@ -53,6 +53,34 @@ async def test_the_bench_takes_another_models_sites(pilot):
     await see(pilot, r"\[conv1\].*stack1.*stack3[\s\S]*Press Enter to train")
 
 
+async def test_your_own_presets_are_listed_and_a_broken_one_says_why(home):
+    (home / "presets").mkdir()
+    (home / "presets" / "mine.toml").write_text('extends = "pasquali-iowa"\ntitle = "[b]Cards"')
+    (home / "presets" / "torn.toml").write_text('extends = "torn"')
+    async with LabApp().run_test(size=(80, 24)) as pilot:
+        await pilot.press("end")
+        await see(pilot, r"(?s)(?=.*Yours)(?=.*> torn)(?=.*Cannot run: torn.toml extends itself)")
+        await pilot.press("enter", "b", "e", "a", "up")
+        await see(pilot, r"\[b\]Cards")
+    assert list_runs() == ([], [])
+
+
+async def test_the_form_follows_the_architecture(pilot):
+    await pilot.press("slash", *"energy-gabor", "enter", "e")
+    await fill(pilot, batch_size=16, architecture="vgg19")
+    text = await see(pilot, r"recipe.model.unfrozen +4")
+    assert "recipe.training.batch_size=16" in text
+    assert "epochs=" not in text
+
+
+async def test_the_bench_lesions_wagering_networks(pilot):
+    labtui_json("lesion", "pasquali-iowa", "--lesion", "hidden:gain=1")
+    await pilot.press("slash", *"iowa", "enter", "b")
+    await see(pilot, r"\[hidden\].*second_order[\s\S]*done[\s\S]*type-2 d'")
+    await pilot.press("right", "c", "v")
+    await see(pilot, r"second_order:gain=0.01  done[\s\S]*Wagers, pooled")
+
+
 async def test_help_and_the_palette(pilot):
     await pilot.press("question_mark")
     await see(pilot, "Switch between quick and paper")

@@ -1,5 +1,7 @@
 """Confidence histograms, with correct trials and errors counted apart."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -28,3 +30,17 @@ def probability_bins(confidence: Array) -> tuple[Array, Array]:
     """Each value's bin of width 0.05, and the edges of the range that is in use."""
     bins = np.minimum((confidence.astype(float) * 20).astype(np.int64), 19)
     return bins - bins.min(), np.arange(bins.min(), bins.max() + 2) / 20
+
+
+def added(histograms: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Their sum, with every panel over all of their bins."""
+    rows, edges = pd.concat(histograms, ignore_index=True), ["low", "high"]
+    labels = [name for name in rows if name not in (*edges, "correct", "error")]
+    bins = rows[edges].drop_duplicates().sort_values("low")
+    grid = rows[labels].drop_duplicates().merge(bins, how="cross").assign(correct=0, error=0)
+    return (
+        pd.concat([grid, rows])
+        .groupby([*labels, *edges], sort=False, dropna=False)
+        .sum()
+        .reset_index()
+    )

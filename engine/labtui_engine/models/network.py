@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from labtui_engine.models.block import Block
 from labtui_engine.models.encoders import glorot
+from labtui_engine.models.own import Own
 from labtui_engine.spec.recipe import Model
 
 
@@ -95,4 +96,5 @@ class Autoencoder(Network):
 
 def channels_last(module: nn.Module) -> None:
     """Lay convolutions out the way that CPUs and GPUs compute them fastest."""
-    module.to(memory_format=torch.channels_last)
+    if not any(isinstance(part, Own) for part in module.modules()):  # it might call `view`
+        module.to(memory_format=torch.channels_last)

@@ -30,14 +30,17 @@ def decode(
     source, size = observer.source, _TRAINING.batch_size
 
     def activity(images: Tensor) -> tuple[dict[str, Tensor], Tensor]:
-        layers = {}
-        for site, stage in observer.network.encoder.named_children():
-            images = stage(images)
-            layers[site] = images.movedim(1, -1).flatten(1)
+        layers: dict[str, Tensor] = {}
+
+        def keep(site: str, output: Tensor) -> None:
+            layers[site] = output.movedim(1, -1).flatten(1)
+
+        with observer.watching(observer.cohort.recipe.sites, keep):
+            z = observer.network.encoder(images)
         inputs = {
             name: torch.cat([layers[s] for s in sites], 1) for name, sites in decoders.items()
         }
-        return inputs, images
+        return inputs, z
 
     draws = generator(observer.seeds.of("decoder"), observer.device)
     example, _ = activity(next(source.batches(display, 2, 2, "examples")).images)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -64,16 +65,32 @@ class LesionedNetwork:
         self._observer, self._conditions = observer, conditions
         self._stages = list(observer.network.encoder.named_children())
         self._lesions = Lesions(observer.seeds, stream)
-        if any(lesion.relative for condition in conditions for lesion in condition):
-            for site, stage in self._stages:
-                sample = stage(sample)
-                self._lesions.spread[site] = float(sample.std())
+        # The sites within a user's own model are reached by hooks, and share no work.
+        self._within: dict[Condition, list[int]] = defaultdict(list)
+        for index, condition in enumerate(conditions):
+            within = tuple(each for each in condition if each.site not in dict(self._stages))
+            self._within[within].append(index)
+        if relative := {each.site for some in conditions for each in some if each.relative}:
+            with observer.watching(relative, self._measure):
+                observer.network.encoder(sample)
 
     def __call__(self, images: Tensor) -> Tensor:
         """Logits, with the axes (condition, trial, head)."""
         self._lesions.noise.clear()
-        logits = self._descend(images, 0, range(len(self._conditions)))
+        logits: dict[int, Tensor] = {}
+        for within, members in self._within.items():
+            sites = {lesion.site for lesion in within}
+            with self._observer.watching(sites, partial(self._hook, within)):
+                logits |= self._descend(images, 0, members)
         return torch.stack([logits[index] for index in sorted(logits)])
+
+    def _measure(self, site: str, x: Tensor) -> None:
+        self._lesions.spread[site] = float(x.std())
+
+    def _hook(self, within: Condition, site: str, x: Tensor) -> Tensor:
+        return self._lesions.apply(
+            tuple(each for each in within if each.site == site), x.contiguous()
+        )
 
     def _descend(self, x: Tensor, depth: int, members: Sequence[int]) -> dict[int, Tensor]:
         if depth == len(self._stages):

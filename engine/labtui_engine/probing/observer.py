@@ -1,8 +1,12 @@
 """A trained network, ready to be shown stimuli."""
 
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from labtui_engine.arrays import Arrays, checksum, load_arrays
 from labtui_engine.errors import LabError
@@ -15,6 +19,7 @@ from labtui_engine.training.lessons import lessons
 from labtui_engine.training.stack import VALIDATION
 from labtui_engine.training.trainer import set_gpu_precision
 
+Hook = Callable[[str, Tensor], Tensor | None]
 _IDEAL_TRIALS = 2000
 
 
@@ -33,7 +38,8 @@ class Observer:
             raise LabError(f"network {index} diverged in training; lower the learning rate")
         self.fingerprint = checksum(weights)
         self.network = objective.network
-        self.network.load_state_dict({name: torch.tensor(a) for name, a in weights.items()})
+        state = {name: torch.tensor(array) for name, array in weights.items()}
+        self.network.load_state_dict(state, strict=not cohort.recipe.own)  # it may tie weights
         self.network.to(self.device)
         if isinstance(self.network, Autoencoder):
             self.ideal = self._fit_ideal()
@@ -45,6 +51,22 @@ class Observer:
         if self.device.type == "cpu":
             return 50
         return 2000 if isinstance(self.cohort.recipe, ImageRecipe) else 250
+
+    @contextmanager
+    def watching(self, sites: Iterable[str], hook: Hook) -> Iterator[None]:
+        """Meanwhile `hook` sees the output of those sites, and what it returns takes its place."""
+        stages = dict(self.network.encoder.named_children())
+
+        def call(site: str, _: nn.Module, inputs: object, output: Tensor) -> Tensor | None:
+            return hook(site, output)
+
+        with ExitStack() as hooks:
+            for site in sites:
+                module = (
+                    stages[site] if site in stages else stages["z"].get_submodule(f"module.{site}")
+                )
+                hooks.enter_context(module.register_forward_hook(partial(call, site)))
+            yield
 
     def logits(self, z: Tensor) -> Tensor:
         """For S2, or for each of many classes, and last for confidence.

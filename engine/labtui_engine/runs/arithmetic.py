@@ -1,4 +1,4 @@
-"""About how many floating-point operations a recipe takes, counted without torch."""
+"""About how many operations and stored values a recipe takes, counted without torch."""
 
 from typing import cast
 
@@ -40,11 +40,39 @@ def shared_flops(recipe: Recipe) -> float:
 
 def forward_flops(recipe: Recipe) -> float:
     """For one image."""
+    if recipe.own:
+        return recipe.own.flops
     if isinstance(recipe, PatternRecipe):
         return _pattern_flops(recipe)
     if isinstance(recipe, ImageRecipe):
         count = _resnet_flops if recipe.model.kind == "resnet" else _small_flops
         return count(recipe.model, extent(recipe.data).colours)
+    return 0
+
+
+def weights(recipe: Recipe) -> int:
+    """That are stored for one network."""
+    if recipe.own:
+        return recipe.own.weights
+    if isinstance(recipe, PatternRecipe):
+        model, side = recipe.model, ((recipe.stimuli.side - 2) // 2 - 2) // 2
+        dense = 2 * model.channels * side**2 * model.latent
+        return 1_500_000 * model.unfrozen if model.is_pretrained else 18 * model.channels**2 + dense
+    if isinstance(recipe, ImageRecipe):
+        width, latent = recipe.model.channels, recipe.model.latent
+        if recipe.model.kind == "resnet":
+            return 18 * recipe.model.blocks * (5 * width**2 + latent**2)
+        halves = 2 if recipe.training.objective == "reconstruction" else 1
+        return halves * (18 * width**2 + 16 * width * 256 + 128 * (256 + latent))
+    return 12_000
+
+
+def shared_values(recipe: Recipe) -> int:
+    """Once for a cohort: the frozen layers' features."""
+    if isinstance(recipe, PatternRecipe) and recipe.model.is_pretrained:
+        return (
+            5 * recipe.stimuli.side**2 * (recipe.stimuli.images + recipe.stimuli.validation_images)
+        )
     return 0
 
 

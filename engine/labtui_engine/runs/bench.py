@@ -9,7 +9,7 @@ from typing import IO, cast
 
 from labtui_engine import paths
 from labtui_engine.results import Record, Row, View
-from labtui_engine.runs.launch import spawn
+from labtui_engine.runs.processes import spawn
 from labtui_engine.runs.request import Request
 from labtui_engine.spec.settings import Settings
 

@@ -12,7 +12,7 @@ from labtui_engine.errors import LabError
 from labtui_engine.runs.bench import Answer
 from labtui_engine.runs.executor import LocalExecutor
 from labtui_engine.runs.lab import observer, together
-from labtui_engine.runs.request import Options
+from labtui_engine.runs.options import Options
 from labtui_engine.spec.preset import Preset, parse_preset
 from labtui_engine.studies.protocol import Task, find_protocol
 from labtui_engine.training.cohort import Cohort
@@ -21,7 +21,8 @@ from labtui_engine.training.lessons import load_materials
 
 def serve(preset: Preset, options: Options) -> None:
     load_materials(preset.recipe)
-    executor = LocalExecutor(preset.device(options.device), options.workers, preset.networks)
+    device = options.device if preset.recipe.uses_gpu else "cpu"
+    executor = LocalExecutor(device, options.workers, preset.networks)
     respond, analyse = (find_protocol(preset, name) for name in ("respond", "analyse"))
     cohort: Cohort[Any] = Cohort(preset.recipe, options.seed, executor.device)
     everyone, first = range(preset.networks), max(executor.workers, 2) * together(cohort)

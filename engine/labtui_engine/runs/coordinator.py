@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from labtui_engine.errors import InputError, LabError, in_brief
 from labtui_engine.runs.events import EventLog
 from labtui_engine.runs.folder import Run, State
+from labtui_engine.runs.queue import cancel_jobs
 
 _ending = threading.Lock()
 
@@ -31,13 +32,16 @@ def coordinate(run: Run) -> NoReturn:
         threading.Thread(target=_watch, args=(run, signalled), daemon=True).start()
 
         gc.disable()  # collecting while torch loads finds nothing, and takes a tenth of the time
-        from labtui_engine.runs.replication import replicate
+        from labtui_engine.runs.parts import conduct_parts
+        from labtui_engine.runs.replication import scoreboard
         from labtui_engine.runs.study import conduct
+        from labtui_engine.runs.sweep_result import gather
 
         gc.freeze()
         gc.enable()
-        if run.about.command == "replicate":
-            replicate(run, _ending)
+        if run.parts:
+            conduct_parts(run, _ending)
+            run.write("result.json", (gather if run.about.command == "sweep" else scoreboard)(run))
         else:
             conduct(run, EventLog(run.path / "events"))
     except BrokenExecutor as error:
@@ -71,6 +75,7 @@ def _end(run: Run, state: State, **details: Any) -> NoReturn:
                 worker.kill()
             for worker in workers:
                 worker.join(5)
+            cancel_jobs(run)
             (run.path / ".reserve").unlink(missing_ok=True)
             if run.path.exists():
                 run.write_status(state, **details)

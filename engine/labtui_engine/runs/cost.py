@@ -7,14 +7,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from labtui_engine import paths
-from labtui_engine.devices import choose_gpus, default_workers
 from labtui_engine.files import write_text
-from labtui_engine.runs.arithmetic import forward_flops, shared_flops, training_flops
+from labtui_engine.runs.arithmetic import (
+    forward_flops,
+    shared_flops,
+    shared_values,
+    training_flops,
+    weights,
+)
 from labtui_engine.runs.request import Request
 from labtui_engine.training.cohort import Cohort
 
 _ASSUMED_RATES = {"cpu": 17e9}  # FLOP/s of a worker, until this machine has trained such networks
 _START_UP = 3.0
+_BYTES_A_TRIAL = 20  # in the run, and among the cohort's cached answers
 _TESTING_ADVANTAGE = 2  # forward passes alone run nearer to the processor's peak
 
 
@@ -25,6 +31,7 @@ class Cost(NamedTuple):
     seconds: float | None
     """Unknown before a GPU's first training."""
     flops: float
+    bytes: int
 
 
 def estimate(request: Request) -> Cost:
@@ -35,11 +42,10 @@ def estimates(requests: Iterable[Request]) -> list[Cost]:
     """For runs in turn: a network that an earlier one trains counts as cached."""
     planned: set[Path] = set()
     costs = []
-    for _, _, preset, options, _ in requests:
-        gpus = choose_gpus(preset.device(options.device))
-        device = "cuda" if gpus else "cpu"
-        workers = min(len(gpus) or options.workers or default_workers(), preset.networks)
-        cached, to_train, flops, seconds = 0, 0, 0.0, _START_UP
+    for preset, options in ((request.preset, request.options) for request in requests):
+        device, workers = options.place(preset.recipe)
+        workers = min(workers, preset.networks)
+        cached, to_train, flops, seconds, disk = 0, 0, 0.0, _START_UP, 0
         for _, recipe, settings, networks in preset.arms() if preset.recipe.sites else ():
             cohort = Cohort(recipe, options.seed, device)
             missing = {file for file in map(cohort.path, range(networks)) if not file.exists()}
@@ -50,8 +56,14 @@ def estimates(requests: Iterable[Request]) -> list[Cost]:
             training += shared_flops(recipe) * (len(missing) == networks)
             testing = networks * settings.passes(networks) * forward_flops(recipe)
             flops += training + testing
+            disk += 4 * (
+                len(missing) * weights(recipe) + shared_values(recipe) * (len(missing) == networks)
+            )
+            disk += _BYTES_A_TRIAL * networks * settings.stored_trials(networks)
             seconds += (training + testing / _TESTING_ADVANTAGE) / (_rate(cohort) or nan) / workers
-        costs.append(Cost(device, cached, to_train, None if isnan(seconds) else seconds, flops))
+        costs.append(
+            Cost(device, cached, to_train, None if isnan(seconds) else seconds, flops, disk)
+        )
     return costs
 
 

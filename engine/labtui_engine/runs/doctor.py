@@ -2,13 +2,13 @@
 
 import json
 import shutil
-import subprocess
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import Any
 
 from labtui_engine import devices, paths
 from labtui_engine.errors import InputError
-from labtui_engine.runs.launch import spawn
+from labtui_engine.runs.processes import spawn
 from labtui_engine.runs.provenance import versions
 from labtui_engine.stimuli.digits import FILES, load_digits, missing_files
 
@@ -43,8 +43,8 @@ def _data(name: str) -> tuple[bool, str]:
 
 
 def _self_check(device: str) -> dict[str, Any]:
-    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    output, errors = spawn("labtui_engine.runs.self_check", device, **pipes).communicate()
+    check = spawn("labtui_engine.runs.self_check", device, stdin=DEVNULL, stdout=PIPE, stderr=PIPE)
+    output, errors = check.communicate()
     if output:
         outcome: dict[str, Any] = json.loads(output.splitlines()[-1])
         return outcome

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import time
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,8 @@ class EventLog:
 
     def _append(self, kind: str, **details: Any) -> None:
         self._folder.mkdir(exist_ok=True)
-        with (self._folder / f"{self._attempt}-{os.getpid()}.jsonl").open("a") as log:
+        name = f"{self._attempt}-{socket.gethostname()}-{os.getpid()}.jsonl"
+        with (self._folder / name).open("a") as log:
             log.write(json.dumps({"time": time.time(), "kind": kind} | details) + "\n")
 
 

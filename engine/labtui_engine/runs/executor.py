@@ -34,6 +34,14 @@ class Executor(Protocol):
         """
 
 
+def shards(executor: Executor, networks: Sequence[int], together: int) -> list[list[int]]:
+    """As few as keep every worker equally busy."""
+    widest = together if executor.device == "cpu" else WIDEST_STACK
+    rounds = math.ceil(len(networks) / (widest * executor.workers))
+    width = math.ceil(len(networks) / (rounds * executor.workers))
+    return [list(networks[at : at + width]) for at in range(0, len(networks), width)]
+
+
 class LocalExecutor:
     def __init__(self, device: str, workers: int | None, networks: int) -> None:
         gpus = choose_gpus(device)
@@ -51,11 +59,7 @@ class LocalExecutor:
     def map(
         self, task: Callable[[list[int]], T], networks: Sequence[int], together: int = 1
     ) -> list[T]:
-        widest = together if self.device == "cpu" else WIDEST_STACK
-        rounds = math.ceil(len(networks) / (widest * self.workers))
-        width = math.ceil(len(networks) / (rounds * self.workers))
-        shards = [list(networks[at : at + width]) for at in range(0, len(networks), width)]
-        futures = [self._pool.submit(_work, task, shard) for shard in shards]
+        futures = [self._pool.submit(_work, task, s) for s in shards(self, networks, together)]
         for future in as_completed(futures):
             future.result()  # the first failure ends the run, without waiting for the rest
         return [future.result() for future in futures]

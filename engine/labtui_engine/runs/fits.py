@@ -65,6 +65,8 @@ def _run_named(source: str) -> Run | None:
 
 
 def _read_run(run: Run, options: ReadOptions) -> Trials:
+    if run.parts:
+        raise InputError(f"run {run.id} has parts; fit one, as in {run.parts[0].id}")
     trials = run.trials
     is_graded = "evidence" in trials
     if options.cut and not is_graded:

@@ -19,9 +19,12 @@ from labtui_engine import paths
 from labtui_engine.errors import InputError, LabError, unknown
 from labtui_engine.files import PARTIAL, write_text
 from labtui_engine.results import Record, Result
+from labtui_engine.spec.cluster import Slurm
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from labtui_engine.spec.preset import Preset
 
 FORMAT = 1
 SILENCE = 60.0
@@ -46,6 +49,9 @@ class About(Record):
     variant: str | None = None
     device: str = "cpu"
     workers: int | None = None
+    slurm: Slurm | None = None
+    point: dict[str, Any] = {}
+    """Of a sweep's part: the values of the swept keys."""
     argv: list[str]
 
 
@@ -105,6 +111,15 @@ class Run:
             raise InputError(f"run {self.id} is {status.status}; try `labtui {step} {self.id}`")
         return self._read(Result, "result.json")
 
+    @cached_property
+    def preset(self) -> "Preset":
+        from labtui_engine.spec.library import load_preset
+
+        return load_preset(str(self.path / "preset.toml"))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"path": self.path, "about": self.about}
+
     @property
     def tables(self) -> "dict[str, pd.DataFrame]":
         import pandas as pd
@@ -115,6 +130,12 @@ class Run:
     def trials(self) -> "pd.DataFrame":
         import pandas as pd
 
+        if self.about.command == "sweep" and self.result:
+            parts = (part for part in self.parts if part.complete)
+            each = [p.trials.assign(part=p.path.name) for p in parts]
+            if each:
+                points = self.tables["points"].drop(columns=["seconds", "failed"])
+                return points.merge(pd.concat(each), on="part", suffixes=("", "_shown"))
         if not (self.result.n_networks and (self.path / "trials.parquet").exists()):
             raise InputError(f"run {self.id} keeps no trials; choose a study or a lesion check")
         return pd.read_parquet(self.path / "trials.parquet")
@@ -124,7 +145,7 @@ class Run:
 
     @property
     def parts(self) -> "list[Run]":
-        """Of a replication: a run for each preset."""
+        """A run for each preset of a replication, or for each point of a sweep."""
         return [Run(path) for path in sorted(self.path.glob("parts/*/"))]
 
     @property
@@ -135,7 +156,7 @@ class Run:
 
     @cached_property
     def whole(self) -> "Run":
-        """The replication that this run is a part of, or else itself."""
+        """The replication or sweep that this run is a part of, or else itself."""
         inside = self.path.parent.name == "parts" and (self.path.parents[1] / "run.json").exists()
         return Run(self.path.parents[1]) if inside else self
 
@@ -237,7 +258,7 @@ def load_run(reference: str | os.PathLike[str], skipping: Container[str] = ()) -
         parts = {part.path.name: part for part in load_run(whole, skipping).parts}
         if not parts:
             raise InputError(
-                f"run {whole} is no replication, so it has no parts; leave out /{preset}"
+                f"run {whole} is no replication or sweep, so it has no parts; leave out /{preset}"
             )
         if preset not in parts:
             raise unknown("part", preset, parts)

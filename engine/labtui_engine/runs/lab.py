@@ -1,6 +1,7 @@
 """A cohort on an executor: train what is missing, then run tests on each network."""
 
 import time
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
@@ -8,7 +9,7 @@ from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.wagers import Wagerer
 from labtui_engine.runs.cost import record_pace
 from labtui_engine.runs.events import EventLog
-from labtui_engine.runs.executor import Executor
+from labtui_engine.runs.executor import Executor, LocalExecutor
 from labtui_engine.spec.preset import Arm
 from labtui_engine.spec.wagering import WagerRecipe
 from labtui_engine.studies.protocol import Lab, Task
@@ -46,13 +47,24 @@ class CohortLab(Lab[Any, Any]):
             task = partial(_train_shard, cohort, self._events)
             trained = self._executor.map(task, missing, together(cohort))
             seconds = time.monotonic() - started
-            if seconds > 5 and sum(trained) == len(missing):  # a fair sample of this machine's pace
+            is_whole = seconds > 5 and sum(trained) == len(missing)
+            if is_whole and isinstance(self._executor, LocalExecutor):  # with no wait in a queue
                 workers = min(self._executor.workers, len(missing))
                 record_pace(cohort, seconds * workers / len(missing))
 
     def test(self, task: Task[T], stage: str = "testing", first: int | None = None) -> list[T]:
         networks = range(self.networks)[:first]
         self._stage(stage, len(networks))
+        return self._each(task, networks)
+
+    def stream(self, task: Task[T], at_once: int) -> Iterator[dict[int, T]]:
+        self._stage("testing", self.networks)
+        at_once = max(at_once, 2 * self._executor.workers)
+        for first in range(0, self.networks, at_once):
+            networks = range(self.networks)[first : first + at_once]
+            yield dict(zip(networks, self._each(task, networks), strict=True))
+
+    def _each(self, task: Task[T], networks: range) -> list[T]:
         shard_task = partial(_test_shard, self.cohort, self._events, task)
         shards = self._executor.map(shard_task, networks, together(self.cohort))
         return [each for shard in shards for each in shard]

@@ -2,70 +2,56 @@
 
 import fcntl
 import os
+import shutil
 import subprocess
-import sys
-import threading
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import IO, Any
 
 import tomli_w
 
-from labtui_engine.devices import choose_gpus
 from labtui_engine.errors import InputError, LabError
-from labtui_engine.files import write_text
+from labtui_engine.files import replacing, write_text
 from labtui_engine.runs.events import EventLog
-from labtui_engine.runs.folder import Run, Status, new_run
-from labtui_engine.runs.request import Options, Request
+from labtui_engine.runs.folder import About, Run, Status, new_run
+from labtui_engine.runs.named_model import NamedModel
+from labtui_engine.runs.options import Options
+from labtui_engine.runs.processes import spawn
+from labtui_engine.runs.queue import cancel_jobs
+from labtui_engine.runs.request import Request
 from labtui_engine.spec.base import validate
-
-# Every step frees and asks for the same buffers. Left alone, glibc would hand them back to
-# the kernel and fault them in again, which costs a tenth of the time.
-_MALLOC = {
-    "mmap_threshold": 2**25,
-    "trim_threshold": 2**28,
-    "hugetlb": 1,
-    "tcache_count": 500,
-    "mxfast": 0,
-}
-WORKER_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items()),
-}
-
-
-def spawn(module: str, *arguments: str, **streams: Any) -> "subprocess.Popen[str]":
-    """A fresh interpreter in a session of its own, out of reach of Ctrl-C and hang-ups."""
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-m", module, *arguments],
-        # CUDA should number the cards as NVML and nvidia-smi do.
-        env={"CUDA_DEVICE_ORDER": "PCI_BUS_ID"} | os.environ | WORKER_ENVIRONMENT,
-        start_new_session=True,
-        text=True,
-        **streams,
-    )
-    threading.Thread(target=process.wait, daemon=True).start()  # or it would linger as a zombie
-    return process
 
 
 def start(request: Request) -> Run:
-    return _start(_about(request), lambda run: _write_preset(run, request))
+    return _start(_about(request), partial(_describe, request=request), request.model)
+
+
+def start_all(requests: Sequence[Request]) -> Run:
+    """A lone request, or the points of a sweep."""
+    first = requests[0]
+    if not first.point:
+        return start(first)
+    digits = len(str(len(requests)))
+    parts = {f"{at:0{digits}}": request for at, request in enumerate(requests, start=1)}
+    return _start_parts(_about(first) | {"command": "sweep", "point": {}}, parts)
 
 
 def start_replication(paper: str, requests: Sequence[Request]) -> Run:
-    """One run, with a run folder inside it for each preset."""
+    about = {"command": "replicate", "preset": paper, **requests[0].options.model_dump()}
+    return _start_parts(about, {request.name: request for request in requests})
+
+
+def _start_parts(about: dict[str, Any], parts: dict[str, Request]) -> Run:
+    """One run, with a run folder inside it for each part."""
 
     def write_parts(run: Run) -> None:
-        for request in requests:
-            part = run.part(request.name)
-            about = _about(request) | {"run": f"{run.id}/{request.name}"}
-            part.write("run.json", run.about.model_copy(update=about))
-            _write_preset(part, request)
+        for name, request in parts.items():
+            own = _about(request) | {"run": f"{run.id}/{name}"}
+            run.part(name).write("run.json", About(**run.about.model_dump() | own))
+            _describe(run.part(name), request)
 
-    options = requests[0].options.model_dump()
-    return _start({"command": "replicate", "preset": paper, **options}, write_parts)
+    return _start(about, write_parts, next(iter(parts.values())).model)
 
 
 def _about(request: Request) -> dict[str, Any]:
@@ -74,39 +60,51 @@ def _about(request: Request) -> dict[str, Any]:
         "preset": request.name,
         "n_networks": request.preset.networks,
         "variant": request.variant,
+        "point": request.point,
     }
 
 
-def _write_preset(run: Run, request: Request) -> None:
+def _describe(run: Run, request: Request) -> None:
     resolved = request.preset.model_dump(mode="json", exclude_none=True)
     write_text(run.path / "preset.toml", tomli_w.dumps(resolved))
+    if request.model and (own := request.preset.recipe.own):
+        for name in own.files:  # for the record only
+            with replacing(run.path / "model" / name) as copy:
+                shutil.copyfile(request.model.file.parent / name, copy)
 
 
-def _start(about: dict[str, Any], fill: Callable[[Run], None]) -> Run:
+def _start(about: dict[str, Any], fill: Callable[[Run], None], model: NamedModel | None) -> Run:
     with new_run(**about) as run:
         fill(run)
         lock = _claim(run)
         run.write_status("starting")
     with lock:
-        _hand_over(run, lock)
+        _hand_over(run, lock, model)
     return run
 
 
-def resume(run: Run, device: str | None = None, workers: int | None = None) -> bool:
+def resume(
+    run: Run, device: str | None = None, workers: int | None = None, model: NamedModel | None = None
+) -> bool:
     """Go on with a run if it, or a part of it, ended early. Finished networks are in the cache."""
     if run.status.active or run.complete:
         return False
-    changes = {
+    changes: dict[str, Any] = {
         "device": device or run.about.device,
         "workers": run.about.workers if workers is None else workers,
     }
-    choose_gpus(validate(Options, changes).device)
+    options = validate(Options, changes | {"slurm": None if device else run.about.slurm})
+    options.check()
+    changes["slurm"] = options.slurm
+    for part in (part for part in run.parts or [run] if not model):
+        if own := part.preset.recipe.own:
+            raise own.not_named()
     with _claim(run) as lock:
         run.write("run.json", run.about.model_copy(update=changes))
         (run.path / "stop").unlink(missing_ok=True)
         EventLog(run.path / "events").stage("resuming")
         run.write_status("starting")
-        _hand_over(run, lock)
+        _hand_over(run, lock, model)
     return True
 
 
@@ -117,6 +115,7 @@ def ask_to_stop(run: Run) -> None:
 
 def stop(run: Run, patience: float = 30.0) -> Status:
     if not (status := run.status).active:
+        cancel_jobs(run)  # which outlive a coordinator that was lost
         return status
     ask_to_stop(run)
     deadline = time.monotonic() + patience
@@ -141,6 +140,8 @@ def raise_unless_finished(run: Run, status: Status) -> None:
     if status.status != "finished":
         cause = f": {status.error}" if status.error else ""
         raise LabError(f"run {run.id} {status.status}{cause}; go on with `labtui resume {run.id}`")
+    if failed := [part.path.name for part in run.parts if part.status.status == "failed"]:
+        raise LabError(f"part {', '.join(failed)} failed; `labtui resume {run.id}` tries again")
 
 
 def _claim(run: Run) -> IO[bytes]:
@@ -158,12 +159,13 @@ def _claim(run: Run) -> IO[bytes]:
     raise InputError(f"run {run.id} is running; try `labtui attach {run.id}`")
 
 
-def _hand_over(run: Run, lock: IO[bytes]) -> None:
+def _hand_over(run: Run, lock: IO[bytes], model: NamedModel | None) -> None:
     """The coordinator inherits the lock, so there is no moment at which the run looks dead."""
     with (run.path / "worker.log").open("ab") as log:
         spawn(
             "labtui_engine.runs.coordinator",
             str(run.path),
+            model=model.reference if model else "",
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -1,39 +1,20 @@
-"""Conducting every preset of a paper in turn, and gathering their verdicts."""
+"""The verdicts of a paper's presets, as one scoreboard."""
 
 import re
-import time
-import traceback
 from collections import Counter
-from contextlib import AbstractContextManager
-from typing import get_args
 
-from labtui_engine.errors import LabError, in_brief
-from labtui_engine.results import ClaimResult, Result, Row, TableView, Verdict
-from labtui_engine.runs.events import EventLog
+from labtui_engine.results import VERDICTS, ClaimResult, Result, Row, TableView
 from labtui_engine.runs.folder import Run
-from labtui_engine.runs.provenance import write_provenance
-from labtui_engine.runs.study import conduct, stored_preset
 from labtui_engine.spec.architectures import ARCHITECTURES
 from labtui_engine.spec.library import load_preset
 from labtui_engine.spec.patterns import PatternRecipe
+from labtui_engine.spec.variants import stated_claims
 from labtui_engine.studies.verdicts import not_run
 from labtui_presets import PAPERS
 
-VERDICTS = get_args(Verdict)
 
-
-def replicate(run: Run, ending: AbstractContextManager[object]) -> None:
-    """A part that has finished is kept, so a resumed run goes on where it stopped.
-
-    `ending` is held while the run is being stopped, when a worker's death is no failure.
-    """
-    write_provenance(run)
+def scoreboard(run: Run) -> Result:
     parts = run.parts
-    for at, part in enumerate(parts, start=1):
-        if not part.complete:
-            events = EventLog(run.path / "events", f"{at}/{len(parts)} {part.path.name}")
-            _attempt(part, events, ending)
-
     left_out = [(part.path.name, claim) for part in parts for claim in _left_out(part)]
     claims = [(part.path.name, claim) for part in parts for claim in _claims(part)]
     asked = {claim.id for _, claim in claims}
@@ -54,7 +35,7 @@ def replicate(run: Run, ending: AbstractContextManager[object]) -> None:
             for part in parts
         ],
     }
-    result = Result(
+    return Result(
         **run.about.model_dump(include={"preset", "scale", "seed"}),
         title="Scoreboard",
         data=", ".join(
@@ -66,40 +47,19 @@ def replicate(run: Run, ending: AbstractContextManager[object]) -> None:
         claims=everything,
         views=[view for view in _views() if tables[view.table]],
     )
-    run.write("result.json", result)
-
-
-def _attempt(part: Run, events: EventLog, ending: AbstractContextManager[object]) -> None:
-    # `resume` may have moved the run to another device.
-    place = part.whole.about.model_dump(include={"device", "workers"})
-    part.about = part.about.model_copy(update=place)
-    (part.path / "status.json").unlink(missing_ok=True)  # that of an earlier attempt
-    started = time.monotonic()
-    try:
-        conduct(part, events)
-    except OSError:
-        raise  # such as a full disk, which the next preset would meet too
-    except Exception as error:
-        with ending:
-            if not isinstance(error, LabError):
-                traceback.print_exc()
-            events.note(f"{part.path.name} failed: {in_brief(error)}")
-            part.write_status("failed", error=in_brief(error))
-    else:
-        part.write_status("finished", seconds=round(time.monotonic() - started))
 
 
 def _claims(part: Run) -> list[ClaimResult]:
     if (status := part.status).status == "finished":
         return part.result.claims
     reason = f"its preset failed: {status.error}"
-    stated = stored_preset(part).claims_by_variant(part.about.variant)
+    stated = stated_claims(part.preset, part.about.variant)
     return [not_run(claim, reason, variant) for claim, variant in stated]
 
 
 def _left_out(part: Run) -> list[ClaimResult]:
     """The paper's claims about the architectures that were not asked for."""
-    recipe, claims = stored_preset(part).recipe, []
+    recipe, claims = part.preset.recipe, []
     for other in ARCHITECTURES if isinstance(recipe, PatternRecipe) else ():
         if other != recipe.kind:
             preset = load_preset(part.about.preset, str(part.about.scale), {"architecture": other})

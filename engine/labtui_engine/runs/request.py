@@ -4,28 +4,21 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import Field
-
-from labtui_engine.devices import choose_gpus
 from labtui_engine.errors import InputError, unknown
-from labtui_engine.spec.architectures import choice
-from labtui_engine.spec.base import Spec, validate
-from labtui_engine.spec.library import built_in, load_document, load_preset, variant
+from labtui_engine.runs.named_model import NamedModel
+from labtui_engine.runs.options import Options
+from labtui_engine.spec.base import validate
+from labtui_engine.spec.library import load_document
 from labtui_engine.spec.overrides import apply_overrides, editable, is_key
-from labtui_engine.spec.preset import Preset, Scale, parse_preset
+from labtui_engine.spec.preset import Preset, parse_preset
 from labtui_engine.spec.settings import Probe
+from labtui_engine.spec.sources import built_in, own_presets
+from labtui_engine.spec.variants import variant
 from labtui_engine.spec.wagering import WagerRecipe
 
 DEFAULT_PRESET = "webb-blindsight"
 CHECK_NETWORKS, CHECK_TRIALS = 8, 2000
 """The size of a lesion check, unless told otherwise."""
-
-
-class Options(Spec):
-    scale: Scale = "quick"
-    seed: int = Field(0, ge=0, lt=2**63)
-    device: str = "auto"
-    workers: int | None = Field(None, ge=1, le=256)
 
 
 class Request(NamedTuple):
@@ -34,20 +27,37 @@ class Request(NamedTuple):
     preset: Preset
     options: Options
     variant: str | None
+    model: NamedModel | None = None
+    point: dict[str, Any] = {}
+    """In a sweep, the values of its keys."""
 
 
 def study_request(
     reference: str,
     networks: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    model: NamedModel | None = None,
     **options: Any,
 ) -> Request:
-    checked = validate(Options, options)
-    choose_gpus(checked.device)
-    size = {} if networks is None else {"networks": networks}
-    preset = load_preset(reference, checked.scale, {**(overrides or {}), **size})
-    name = reference if reference in built_in() else Path(reference).name
-    return Request("run", name, preset, checked, variant(preset, checked.scale))
+    checked, size = validate(Options, options), {} if networks is None else {"networks": networks}
+    document = load_document(reference, checked.scale, overrides)
+    document = apply_overrides(document, {**(overrides or {}), **size})
+    return _request("run", reference, document, checked, model)
+
+
+def _request(
+    command: str,
+    reference: str,
+    document: dict[str, Any],
+    options: Options,
+    model: NamedModel | None,
+) -> Request:
+    options.check()
+    preset = parse_preset(model.put_in(document) if model else document)
+    if not model and (own := next((a.recipe.own for a in preset.arms() if a.recipe.own), None)):
+        raise own.not_named()
+    name = reference if reference in own_presets() else Path(reference).name
+    return Request(command, name, preset, options, variant(preset, options.scale), model)
 
 
 def replication_requests(
@@ -113,23 +123,25 @@ def _derived(
     settings: Mapping[str, Any],
     networks: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    model: NamedModel | None = None,
     **options: Any,
 ) -> Request:
     """Another protocol on a preset's cohort: smaller by default, and without its claims."""
-    base = study_request(reference, overrides=choice(overrides or {}), **options)
-    if not base.preset.recipe.sites:
-        raise InputError(f"{base.name} has no networks to lesion; choose another preset")
-    if wagers := isinstance(base.preset.recipe, WagerRecipe):
+    checked = validate(Options, options)
+    base = parse_preset(load_document(reference, checked.scale, overrides))
+    if not base.recipe.sites:
+        raise InputError(f"{reference} has no networks to lesion; choose another preset")
+    if wagers := isinstance(base.recipe, WagerRecipe):
         _check_wagering(protocol, settings)
-    document = base.preset.model_dump(
+    document = base.model_dump(
         mode="json", include={"citation", "cohort", "recipe", "settings"}, serialize_as_any=True
     )
     document |= {"title": title, "protocol": "pasquali.lesion" if wagers else protocol}
     # Wagering networks differ widely, and cost little.
-    document["networks"] = min(base.preset.networks, 120 if wagers else CHECK_NETWORKS)
-    is_own = wagers or isinstance(base.preset.settings, Probe)
-    inherited = document["settings"] if is_own else base.preset.recipe.lesion_check
-    inherited |= {"trials": CHECK_TRIALS, "lesions": [f"{base.preset.recipe.sites[0]}:gain=0.01"]}
+    document["networks"] = min(base.networks, 120 if wagers else CHECK_NETWORKS)
+    is_own = wagers or isinstance(base.settings, Probe)
+    inherited = document["settings"] if is_own else base.recipe.lesion_check
+    inherited |= {"trials": CHECK_TRIALS, "lesions": [f"{base.recipe.sites[0]}:gain=0.01"]}
     contrasts = inherited.get("contrasts") or [inherited.get("contrast")]
     inherited |= {"contrasts": contrasts, "contrast": contrasts[len(contrasts) // 2]}
     known = editable(document)
@@ -138,7 +150,7 @@ def _derived(
     document["settings"] |= {key: value for key, value in settings.items() if value is not None}
     if networks is not None:
         document["networks"] = networks
-    return Request(protocol, base.name, parse_preset(document), base.options, None)
+    return _request(protocol, reference, document, checked, model)
 
 
 def _check_wagering(protocol: str, settings: Mapping[str, Any]) -> None:

@@ -1,77 +1,101 @@
 """Conducting a run: from its preset to its result."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import partial
 
 import pandas as pd
 
-from labtui_engine.devices import visible_gpus
+from labtui_engine.devices import default_workers, visible_gpus
 from labtui_engine.errors import UnavailableError
-from labtui_engine.files import replacing
 from labtui_engine.results import ClaimResult, Result, TableView
 from labtui_engine.runs.events import EventLog
 from labtui_engine.runs.executor import Executor, LocalExecutor
 from labtui_engine.runs.folder import Run
 from labtui_engine.runs.lab import CohortLab
+from labtui_engine.runs.options import Options
 from labtui_engine.runs.provenance import write_provenance
+from labtui_engine.runs.trials_file import trials_file
+from labtui_engine.spec.cluster import Slurm
 from labtui_engine.spec.documents import flattened
-from labtui_engine.spec.library import load_preset
 from labtui_engine.spec.overrides import format_value
 from labtui_engine.spec.preset import Preset
+from labtui_engine.spec.variants import stated_claims
 from labtui_engine.studies.protocol import Findings, find_protocol
 from labtui_engine.studies.verdicts import judge, not_run
 from labtui_engine.training.lessons import load_materials
 
 
 def conduct(run: Run, events: EventLog) -> None:
-    about, preset = run.about, stored_preset(run)
-    claims: list[ClaimResult]
-    device, stated = preset.device(about.device), preset.claims_by_variant(about.variant)
-    largest = max(arm.networks for arm in preset.arms())
-    with closing(LocalExecutor(device, about.workers, largest)) as executor:
+    about, preset = run.about, run.preset
+    try:
+        events.stage("loading data")
+        for arm in preset.arms():
+            load_materials(arm.recipe)
+    except UnavailableError as error:
+        if not preset.claims:
+            raise
+        claims = [not_run(c, str(error), word) for c, word in stated_claims(preset, about.variant)]
+        _write_result(run, Findings({}, [], notes=[str(error)]), claims, about.device)
+        return
+    if about.slurm:
+        _on_cluster(run, about.slurm, events)
+    else:
+        _here(run, events, about.device, about.workers)
+
+
+def _on_cluster(run: Run, slurm: Slurm, events: EventLog) -> None:
+    """Tests come back to a cohort many times, so they all go in one job, after the training."""
+    from labtui_engine.runs.slurm import SlurmExecutor
+
+    place = Options(workers=run.about.workers, slurm=slurm).place(run.preset.recipe)
+    cores = 1 if place.device == "cuda" else min(place.workers, default_workers())
+    with ExitStack() as held:
+        array = held.enter_context(closing(SlurmExecutor(run, slurm, place, events)))
+        _trained_labs(run, array, events, held)
+        events.stage("waiting for the analysis job", device=array.description)
+        analysis = partial(_here, run, events, place.device, cores)
+        SlurmExecutor(run, slurm, place, events, cores).map(partial(_alone, analysis), [0])
+
+
+def _alone(work: Callable[[], None], shard: list[int]) -> None:
+    work()
+
+
+def _here(run: Run, events: EventLog, device: str, workers: int | None) -> None:
+    about, preset = run.about, run.preset
+    study = find_protocol(preset)  # imported, like the data, before the workers are forked
+    device, largest = (
+        device if preset.recipe.uses_gpu else "cpu",
+        max(a.networks for a in preset.arms()),
+    )
+    with ExitStack() as held:
+        executor = held.enter_context(closing(LocalExecutor(device, workers, largest)))
         if device == "auto" and executor.device == "cpu" and visible_gpus():
             events.note("there is a GPU, but this torch has no CUDA; running on the CPU")
-        try:
-            findings = _study(run, preset, executor, events)
-        except UnavailableError as error:
-            if not preset.claims:
-                raise
-            findings = Findings({}, [], notes=[str(error)])
-            claims = [not_run(claim, str(error), variant) for claim, variant in stated]
-        else:
-            _add_published(findings, preset)
-            _add_differences(findings, preset)
-            scale = str(about.scale)
-            claims = [judge(c, findings.quantities, scale, variant) for c, variant in stated]
+        lab = _trained_labs(run, executor, events, held)
+        lab.keep = held.enter_context(trials_file(run.path / "trials.parquet"))
+        findings: Findings = study(lab)
+        if findings.trials is not None:
+            lab.keep(findings.trials)
 
-    if findings.trials is not None:
-        with replacing(run.path / "trials.parquet") as partial:
-            findings.trials.to_parquet(partial)
-    result = Result(
-        **about.model_dump(include={"preset", "scale", "seed", "n_networks", "variant"}),
-        title=preset.title,
-        data=", ".join(dict.fromkeys(arm.recipe.data for arm in preset.arms())),
-        device=executor.description,
-        notes=findings.notes,
-        tables=findings.rows(),
-        claims=claims,
-        views=findings.views,
-    )
-    run.write("result.json", result)
+    _add_published(findings, preset)
+    _add_differences(findings, preset)
+    claims = [
+        judge(claim, findings.of_lesion(claim.lesion), str(about.scale), word)
+        for claim, word in stated_claims(preset, about.variant)
+    ]
+    _write_result(run, findings, claims, executor.description + " on Slurm" * bool(about.slurm))
 
 
-def stored_preset(run: Run) -> Preset:
-    return load_preset(str(run.path / "preset.toml"))
-
-
-def _study(run: Run, preset: Preset, executor: Executor, events: EventLog) -> Findings:
-    study = find_protocol(preset)  # imported, like the data, before the workers are forked
-    events.stage("loading data", device=executor.description)
-    labs = []
-    for arm in preset.arms():
-        load_materials(arm.recipe)
-        label = arm.name * bool(preset.cohorts)
-        labs.append(CohortLab(arm, run.about.seed, executor, events, label))
-    first, *others = labs
+def _trained_labs(run: Run, executor: Executor, events: EventLog, held: ExitStack) -> CohortLab:
+    """The first cohort's lab, with the others in it. `held` keeps them from being cleaned away."""
+    preset = run.preset
+    events.stage("starting", device="slurm" if run.about.slurm else executor.description)
+    first, *others = labs = [
+        CohortLab(arm, run.about.seed, executor, events, arm.name * bool(preset.cohorts))
+        for arm in preset.arms()
+    ]
     first.others = others
     write_provenance(
         run,
@@ -81,12 +105,25 @@ def _study(run: Run, preset: Preset, executor: Executor, events: EventLog) -> Fi
         further_cohorts={lab.name: lab.cohort.key for lab in others},
         data_checksum=first.cohort.identity["data"],
     )
-    with ExitStack() as held:
-        for lab in labs if preset.recipe.sites else ():
-            held.enter_context(lab.cohort.in_use())
-            lab.train()
-        findings: Findings = study(first)
-    return findings
+    for lab in labs if preset.recipe.sites else ():
+        held.enter_context(lab.cohort.in_use())
+        lab.train()
+    return first
+
+
+def _write_result(run: Run, findings: Findings, claims: list[ClaimResult], device: str) -> None:
+    own = run.preset.recipe.own
+    result = Result(
+        **run.about.model_dump(include={"preset", "scale", "seed", "n_networks", "variant"}),
+        title=run.preset.title,
+        data=", ".join(dict.fromkeys(arm.recipe.data for arm in run.preset.arms())),
+        device=device,
+        notes=[*([f"The encoder is {own.files[0]}:{own.name}."] if own else []), *findings.notes],
+        tables=findings.rows(),
+        claims=claims,
+        views=findings.views,
+    )
+    run.write("result.json", result)
 
 
 def _add_differences(findings: Findings, preset: Preset) -> None:

@@ -37,9 +37,11 @@ class Check(Spec):
 class Claim(Spec):
     id: str
     text: str
-    figure: str
-    paper: str
+    figure: str = ""
+    paper: str = ""
     """The published value, in words."""
+    lesion: str | None = None
+    """In a lesion study, the one that it is about, if not the first."""
     given: tuple[Check, ...] = ()
     """Preconditions, such as matched accuracy. If one is missed, the claim is inconclusive."""
     checks: tuple[Check, ...] = Field(min_length=1)

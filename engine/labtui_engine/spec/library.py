@@ -1,53 +1,49 @@
-"""Finding a preset's file, and resolving it at a scale with overrides."""
+"""Resolving a preset at a scale, with what it extends and with overrides."""
 
-import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache, reduce
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import tomli_w
 
 from labtui_engine.errors import InputError, unknown
-from labtui_engine.spec.architectures import ARCHITECTURES, KEY, for_architecture
+from labtui_engine.spec.architectures import for_architecture
 from labtui_engine.spec.documents import flattened, merged, nested
 from labtui_engine.spec.overrides import apply_overrides
 from labtui_engine.spec.preset import Preset, Scale, parse_preset
-from labtui_presets import PAPERS
+from labtui_engine.spec.recipe import DATA_SETS
+from labtui_engine.spec.sources import built_in, find, own_presets, read_document, read_source
 
-_LARGEST_FILE = 1_000_000
 Document = dict[str, Any]
+_PATHS = ("recipe.stimuli.data", "recipe.model.weights")
 
 
-@cache
-def built_in(folder: str = "") -> dict[str, Traversable]:
-    """The presets that ship with labtui, by name; or the parts in each paper's `folder`."""
-    return {
-        f"{paper.name}-{file.name.removesuffix('.toml')}": file
-        for paper in map(files("labtui_presets").joinpath, PAPERS)
-        if (paper / folder).is_dir()
-        for file in sorted((paper / folder).iterdir(), key=lambda file: file.name[:-5])
-        if file.name.endswith(".toml")
-    }
+class Entry(NamedTuple):
+    """A preset, as lists show it."""
+
+    name: str
+    title: str
+    summary: str = ""
+    citation: str = ""
+    claims: tuple[str, ...] = ()
+    figures: tuple[str, ...] = ()
+    error: str | None = None
 
 
-def read_source(reference: str) -> str:
-    """The TOML of a built-in preset, or of the file at that path."""
-    if reference in built_in():
-        return built_in()[reference].read_text(encoding="utf-8")
-    path = Path(reference).expanduser()
-    if path.suffix != ".toml" and not path.is_file():
-        raise unknown("preset", reference, built_in())
+def entry(name: str) -> Entry:
     try:
-        if path.stat().st_size > _LARGEST_FILE:
-            raise InputError(f"{path} is past the limit of 1 MB for a preset; check the path")
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text, as TOML must be; save it as UTF-8") from None
+        # Validating takes longer than listing, and the tests hold the built-in ones to it.
+        document = load_document(name) if name in built_in() else load_preset(name).model_dump()
+    except InputError as error:
+        return Entry(name, f"cannot be run: {error}", error=str(error))
+    words = (document[key] for key in ("title", "summary", "citation"))
+    claims, figures = (tuple(c[key] for c in document["claims"]) for key in ("id", "figure"))
+    return Entry(name, *words)._replace(claims=claims, figures=figures)
+
+
+def preset_names() -> list[str]:
+    return [*built_in(), *own_presets()]
 
 
 def load_preset(
@@ -64,24 +60,15 @@ def load_document(
 
     Of the `overrides`, only a choice of architecture is applied.
     """
-    return for_architecture(_at_scale(reference, scale), overrides or {})
-
-
-def _at_scale(reference: str, scale: str) -> Document:
-    if reference in built_in():
-        return _built_in_document(reference, scale)
-    try:
-        return _resolved(tomllib.loads(read_source(reference)), scale)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{reference} is not valid TOML: {error}; mend that line") from None
+    return for_architecture(_at_scale(find(reference), scale), overrides or {})
 
 
 def whole_source(reference: str) -> str:
     """TOML that needs no other file."""
-    source = read_source(reference)
-    if not any(key.endswith("extends") for key in flattened(tomllib.loads(source))):
-        return source
-    paper, quick = (_at_scale(reference, scale) for scale in ("paper", "quick"))
+    path = find(reference)
+    if not any(key.endswith("extends") for key in flattened(read_document(path))):
+        return read_source(path)
+    paper, quick = (_at_scale(path, scale) for scale in ("paper", "quick"))
     document, before = paper, flattened(paper)
     for key, value in flattened(quick).items():
         if before.get(key) != value:
@@ -89,65 +76,83 @@ def whole_source(reference: str) -> str:
     return tomli_w.dumps(document)
 
 
-def variant(preset: Preset, scale: str) -> str | None:
-    """The preset's own word, and whether it judges claims otherwise than the built-in one."""
-    claimed = {claim.id for claim in preset.claims}
-    for document in _claiming_documents(scale) if claimed else ():
-        if claimed & {claim["id"] for claim in document["claims"]}:
-            ours, theirs = _methods(preset), _methods(parse_preset(document))
-            if any(theirs.get(claim, method) != method for claim, method in ours.items()):
-                return f"{preset.variant}, modified" if preset.variant else "modified"
-    return preset.variant
-
-
-def _claiming_documents(scale: str) -> Iterator[Document]:
-    """Every built-in preset, with each of its architectures."""
-    for name in built_in():
-        document = _built_in_document(name, scale)
-        for each in ARCHITECTURES if KEY in flattened(document) else ARCHITECTURES[:1]:
-            yield for_architecture(document, {KEY: each})
-
-
-def _methods(preset: Preset) -> dict[str, object]:
-    """By claim, all that decides its verdict but the number of networks."""
-    arms = [(arm.name * preset.variants, arm.recipe, arm.settings) for arm in preset.arms()]
-    return {claim.id: (arms, claim.checks, claim.given, preset.variant) for claim in preset.claims}
+def _at_scale(path: Path, scale: str, extending: tuple[Path, ...] = ()) -> Document:
+    if path in (*built_in().values(), *built_in("cohorts").values()):
+        return _shipped(path, scale)
+    if path.resolve() in extending:
+        circle = " -> ".join(each.name for each in (*extending, path))
+        raise InputError(f"{path.name} extends itself ({circle}); extend a built-in preset")
+    return _resolved(path, scale, (*extending, path.resolve()))
 
 
 @cache
-def _built_in_document(name: str, scale: str) -> Document:
-    known = built_in() | built_in("cohorts")
-    if name not in known:
-        raise unknown("built-in preset or cohort", name, known)
-    return _resolved(tomllib.loads(known[name].read_text(encoding="utf-8")), scale)
+def _shipped(path: Path, scale: str) -> Document:
+    return _resolved(path, scale, ())
 
 
-def _resolved(document: Document, scale: str) -> Document:
+def _resolved(path: Path, scale: str, extending: tuple[Path, ...]) -> Document:
+    def base(name: object) -> Document:
+        return _at_scale(find(str(name), beside=path), scale, extending)
+
+    def variation(cohort: Any) -> Any:
+        """A cohort that extends a preset takes its whole recipe, and so shares its networks."""
+        if not isinstance(cohort, dict) or "extends" not in cohort:
+            return cohort
+        recipe = base(cohort.pop("extends")).get("recipe", {})
+        return merged({"inherits": False, "recipe": recipe}, cohort)
+
+    document = _with_paths(_scaled(read_document(path), scale), path.parent)
+    if isinstance(cohorts := document.get("cohorts"), dict):
+        document["cohorts"] = {name: variation(each) for name, each in cohorts.items()}
+    names, more = _listed(document.pop("extends", [])), _listed(document.pop("more_lesions", []))
+    bases = [base(name) for name in names]
+    if not extending:  # a built-in preset makes only its own claims
+        bases = [each | {"claims": []} for each in bases]
+    document = reduce(_extended, [*bases, document])
+    if not more:
+        return document
+    if not isinstance(lesions := flattened(document).get("settings.lesions"), list):
+        raise InputError("more_lesions needs a lesion study; extend one, such as webb-blindsight")
+    return merged(document, nested("settings.lesions", [*lesions, *more]))
+
+
+def _scaled(document: Document, scale: str) -> Document:
     scales = document.pop("scales", {})
     if not isinstance(scales, dict) or not all(isinstance(s, dict) for s in scales.values()):
         raise InputError("scales must hold tables; write [scales.quick] above its keys")
     for name in [scale, *scales]:
         if name not in get_args(Scale):
             raise unknown("scale", name, get_args(Scale))
-    document = merged(document, scales.get(scale, {}))
-    if isinstance(cohorts := document.get("cohorts"), dict):
-        document["cohorts"] = {name: _variation(each, scale) for name, each in cohorts.items()}
-    names = document.pop("extends", [])
-    names = names if isinstance(names, list) else [names]
-    return reduce(_extended, [*(_built_in_document(str(name), scale) for name in names), document])
+    return merged(document, scales.get(scale, {}))
 
 
-def _extended(base: Document, changes: Document) -> Document:
-    """Tables are merged and lists replaced, except that departures add up."""
-    document = merged(base, changes)
-    if isinstance(added := changes.get("departures"), list):
-        document["departures"] = list(dict.fromkeys(map(str, base["departures"] + added)))
+def _with_paths(document: Document, folder: Path) -> Document:
+    """A path in a preset is from the preset's own folder, if there is something there."""
+    for key, value in flattened(document).items():
+        is_path = key in _PATHS and isinstance(value, str) and value not in ("", *DATA_SETS)
+        if is_path and (folder / value).exists():
+            document = merged(document, nested(key, str((folder / value).absolute())))
     return document
 
 
-def _variation(cohort: Any, scale: str) -> Any:
-    """A cohort that extends another takes its whole recipe, and so shares its networks."""
-    if not isinstance(cohort, dict) or "extends" not in cohort:
-        return cohort
-    base = _built_in_document(str(cohort.pop("extends")), scale)
-    return merged({"inherits": False, "recipe": base["recipe"]}, cohort)
+def _extended(base: Document, changes: Document) -> Document:
+    """Tables are merged and lists replaced, except that departures and claims add up."""
+    document = merged(base, changes)
+    if isinstance(added := changes.get("departures"), list):
+        departures = map(str, [*_listed(base.get("departures", [])), *added])
+        document["departures"] = list(dict.fromkeys(departures))
+    if document.get("protocol") != base.get("protocol"):
+        document["claims"] = changes.get("claims", [])
+    elif (added := changes.get("claims")) and isinstance(added, list):
+        replaced = [_id(claim) for claim in added]
+        kept = (claim for claim in _listed(base.get("claims", [])) if _id(claim) not in replaced)
+        document["claims"] = [*kept, *added]
+    return document
+
+
+def _id(claim: Any) -> Any:
+    return claim.get("id") if isinstance(claim, dict) else None
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -41,7 +41,7 @@ def editable(document: dict[str, Any]) -> dict[str, str]:
     return {
         key: description
         for key, description in fields(schema(document)).items()
-        if key.split(".")[0] in ("networks", "recipe", "settings")
+        if key.split(".")[0] in ("networks", "recipe", "settings") and ".own." not in key
     }
 
 

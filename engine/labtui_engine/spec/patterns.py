@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from labtui_engine.errors import InputError
 from labtui_engine.spec.base import Spec
+from labtui_engine.spec.own import OwnModel
 from labtui_engine.spec.recipe import Contrasts, NoiseSD, NoiseSDs, Recipe, Training, ordered
 
 Architecture = Literal["cnn", "resnet50", "vgg19"]
@@ -92,6 +93,7 @@ class Convnet(Spec):
     """The value that a deep network is shown as white; 0 is mid grey, and nothing is clipped."""
     weights: str | None = None
     """A safetensors file of a deep network's ImageNet weights, in place of a download."""
+    own: OwnModel | None = None
 
     @property
     def is_pretrained(self) -> bool:
@@ -104,7 +106,11 @@ class Convnet(Spec):
 
     @model_validator(mode="after")
     def _fits_architecture(self) -> Self:
-        unused = ("channels", "latent") if self.is_pretrained else ("unfrozen", "white", "weights")
+        unused = (
+            ("own", "channels", "latent")
+            if self.is_pretrained
+            else ("unfrozen", "white", "weights")
+        )
         _refuse(self, unused, self.architecture)
         if self.unfrozen > (most := _CONVOLUTIONS.get(self.architecture, 0)):
             raise ValueError(f"unfrozen is {self.unfrozen}; {self.architecture} allows {most}")
@@ -133,11 +139,15 @@ class PatternRecipe(Recipe):
 
     @property
     def kind(self) -> str:
-        return self.model.architecture
+        return "own" if self.own else self.model.architecture
+
+    @property
+    def own(self) -> OwnModel | None:
+        return self.model.own
 
     @property
     def sites(self) -> tuple[str, ...]:
-        return _SITES[self.model.architecture]
+        return self.own.sites if self.own else _SITES[self.model.architecture]
 
     @property
     def lesion_check(self) -> dict[str, Any]:

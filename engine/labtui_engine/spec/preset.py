@@ -12,6 +12,7 @@ from labtui_engine.spec import architectures, pasquali, shekhar, wagering, webb
 from labtui_engine.spec.base import Spec, validate
 from labtui_engine.spec.claims import Claim
 from labtui_engine.spec.documents import flattened, merged
+from labtui_engine.spec.lesion import parse_condition
 from labtui_engine.spec.patterns import PatternRecipe
 from labtui_engine.spec.recipe import ImageRecipe, Recipe
 from labtui_engine.spec.settings import AtlasSettings, LesionSettings, Settings
@@ -117,20 +118,6 @@ class Preset(Spec):
                 raise InputError(f"cohort {name}: {error}") from None
         return arms
 
-    def claims_by_variant(self, variant: str | None) -> list[tuple[Claim, str | None]]:
-        """`variant` is that of the whole run, such as modified."""
-        if not self.variants:
-            return [(claim, variant) for claim in self.claims]
-        prefixes = {name: f"{name}." for name in self.cohorts} | {self.cohort: ""}
-        return [
-            (claim.about(name, prefix), f"{name}, {variant}" if variant else name)
-            for claim in self.claims
-            for name, prefix in prefixes.items()
-        ]
-
-    def device(self, asked: str) -> str:
-        return asked if self.recipe.uses_gpu else "cpu"
-
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.cohort in self.cohorts:
@@ -146,6 +133,17 @@ class Preset(Spec):
         for quantity in [*checked, *self.published]:
             if quantity not in known:
                 raise unknown("quantity", quantity, known)
+
+        for claim in (claim for claim in self.claims if claim.lesion):
+            lesions = self.settings.conditions()
+            if (
+                not isinstance(self.settings, LesionSettings)
+                or parse_condition(str(claim.lesion)) not in lesions
+            ):
+                raise InputError(f"{claim.id} is about {claim.lesion}; add that to more_lesions")
+            for check in (*claim.checks, *claim.given):
+                if check.quantity not in LesionSettings.quantities:
+                    raise unknown("quantity", check.quantity, LesionSettings.quantities)
 
         trials = sum(arm.networks * arm.settings.stored_trials(arm.networks) for arm in arms)
         if trials > MOST_TRIALS:

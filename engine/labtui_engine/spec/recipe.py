@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from labtui_engine.errors import unknown
 from labtui_engine.spec.base import Spec
+from labtui_engine.spec.own import OwnModel
 
 Contrast = Annotated[float, Field(ge=0, le=1)]
 NoiseSD = Annotated[float, Field(ge=0, le=100)]
@@ -45,6 +46,11 @@ class Recipe(Spec):
     @property
     def sites(self) -> tuple[str, ...]:
         return ()
+
+    @property
+    def own(self) -> OwnModel | None:
+        """The user's encoder, if it takes the place of ours."""
+        return None
 
     @property
     def lesion_check(self) -> dict[str, Any]:
@@ -94,6 +100,7 @@ class Model(Spec):
     """Units in z, the layer that the heads read."""
     blocks: int = Field(9, ge=1, le=50)
     """Residual blocks in each stack of a ResNet."""
+    own: OwnModel | None = None
 
 
 class Training(Spec):
@@ -124,10 +131,16 @@ class ImageRecipe(Recipe):
 
     @property
     def kind(self) -> str:
-        return self.model.kind
+        return "own" if self.own else self.model.kind
+
+    @property
+    def own(self) -> OwnModel | None:
+        return self.model.own
 
     @property
     def sites(self) -> tuple[str, ...]:
+        if self.own:
+            return self.own.sites
         if self.model.kind == "resnet":
             return ("conv1", "stack1", "stack2", "stack3", "z")
         return ("conv1", "conv2", "conv3", "fc1", "fc2", "z")
@@ -141,6 +154,8 @@ class ImageRecipe(Recipe):
         objective = self.training.objective
         if objective != "confidence" and self.stimuli.classes == "all":
             raise ValueError(f"the objective {objective} needs two classes; set classes=pair")
+        if objective == "reconstruction" and self.own:
+            raise ValueError("an autoencoder cannot have your own encoder; choose another preset")
         if objective == "reconstruction" and self.model != self.model.model_copy(
             update={"kind": "small-encoder", "latent": 2}
         ):

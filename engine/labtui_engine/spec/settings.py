@@ -50,7 +50,7 @@ class Settings(Spec):
             if recipe.model.latent < self.fewest_units:
                 raise InputError(f"this protocol needs a latent of {self.fewest_units} or more")
         for lesion in (lesion for condition in self.conditions() for lesion in condition):
-            if lesion.site not in recipe.sites:
+            if lesion.site not in recipe.sites + (recipe.own.inner_sites if recipe.own else ()):
                 sites = ", ".join(recipe.sites)
                 raise InputError(f"no site {lesion.site!r} in this model; choose from {sites}")
 

@@ -4,8 +4,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from labtui_engine.spec.patterns import PatternRecipe
+from labtui_engine.spec.recipe import ImageRecipe
 from labtui_engine.stimuli import cifar, digits, folders, gabors
-from labtui_engine.stimuli.images import DataSet
+from labtui_engine.stimuli.images import SIDE, DataSet
 
 
 class Extent(NamedTuple):
@@ -44,3 +46,11 @@ def extent(name: str) -> Extent:
         return _EXTENTS[name]
     images, labels = load_data(name).train
     return Extent(int(labels.max()) + 1, images.shape[1], len(labels))
+
+
+def model_arguments(recipe: ImageRecipe | PatternRecipe) -> dict[str, int]:
+    """What a user's own encoder is offered."""
+    sizes = {"channels": recipe.model.channels, "latent": (recipe.own or recipe.model).latent}
+    if isinstance(recipe, PatternRecipe):
+        return sizes | {"colours": recipe.stimuli.colours, "side": recipe.stimuli.side}
+    return sizes | {"colours": extent(recipe.data).colours, "side": SIDE}

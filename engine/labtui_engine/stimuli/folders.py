@@ -22,6 +22,7 @@ from labtui_engine.stimuli.images import SIDE, DataSet, md5, prepared
 
 MOST_CLASSES, MOST_IMAGES = 256, 500_000
 _SUFFIXES = {".bmp", ".gif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+_SUFFIXES |= {".avif", ".heic", ".heif", ".jfif", ".jp2"}  # refused, not skipped, if unreadable
 _SPLITS = DataSet._fields
 
 
@@ -41,6 +42,7 @@ def _read(root: Path) -> Arrays:
     if not images:
         raise InputError(f"{root} has no images; it needs a folder of them for each class")
     members = _classes(root, sorted(images))
+    _refuse_empty_classes(root, members)
     classes = sorted({name for split in members.values() for name in split})
     if not 2 <= len(classes) <= MOST_CLASSES:
         raise InputError(
@@ -56,6 +58,29 @@ def _read(root: Path) -> Arrays:
         labels = np.arange(len(classes), dtype=np.uint8)
         arrays[f"{split}_labels"] = labels.repeat(list(map(len, files)))
     return arrays
+
+
+def _refuse_empty_classes(root: Path, members: dict[str, dict[str, list[PurePath]]]) -> None:
+    """Dropping one would silently renumber the classes after it."""
+    used = {
+        next(folder for folder in reversed(file.parents) if folder.name == name)
+        for split in members.values()
+        for name, files in split.items()
+        for file in files
+    }
+    for folder in _folders(root):
+        if folder not in used and folder.parent in {each.parent for each in used}:
+            raise InputError(f"the class folder {root / folder} has no images; fill or remove it")
+
+
+def _folders(root: Path) -> list[PurePath]:
+    if root.is_dir():
+        names = [os.path.relpath(folder, root) for folder, *_ in os.walk(root, followlinks=True)]
+    else:
+        with tarfile.open(root) as packed:
+            names = [member.name for member in packed if member.isdir()]
+    folders = (PurePath(unicodedata.normalize("NFC", name)) for name in names)
+    return sorted(folder for folder in folders if folder.name and not _is_hidden(folder))
 
 
 def _classes(root: Path, files: list[PurePath]) -> dict[str, dict[str, list[PurePath]]]:
@@ -109,8 +134,11 @@ def _packed(root: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _is_image(name: PurePath) -> bool:
-    hidden = any(part.startswith((".", "__MACOSX")) for part in name.parts)
-    return name.suffix.lower() in _SUFFIXES and not hidden
+    return name.suffix.lower() in _SUFFIXES and not _is_hidden(name)
+
+
+def _is_hidden(name: PurePath) -> bool:
+    return any(part.startswith((".", "__", "@eaDir")) for part in name.parts)
 
 
 def _decoded(path: Path, content: bytes) -> Array:

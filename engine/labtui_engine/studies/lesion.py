@@ -1,6 +1,7 @@
 """Lesion a cohort, and set its sensitivity and confidence beside the intact networks'."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from labtui_engine.measures.groups import (
     resampled,
     summarise,
 )
-from labtui_engine.measures.histograms import histogram, probability_bins
+from labtui_engine.measures.histograms import added, histogram, probability_bins
 from labtui_engine.measures.statistics import Estimate
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.probe import Responses, probe
@@ -29,11 +30,25 @@ from labtui_engine.studies.trials import LABELS, trials_table
 
 CUTS = {"median": "median cut", "own": "network's own cut"}
 RANKS = 5
+_TRIALS_AT_ONCE = 200_000
+
+
+class Measured(NamedTuple):
+    """What is kept of some networks' trials."""
+
+    networks: pd.DataFrame
+    pooled: pd.DataFrame
+    ranked: pd.DataFrame
 
 
 def study(lab: Lab[LesionSettings]) -> Findings:
     settings, contrast = lab.settings, lab.settings.contrasts[-1]
-    findings = analyse(dict(enumerate(lab.test(partial(respond, settings=settings)))), settings)
+    parts, at_once = [], max(_TRIALS_AT_ONCE // settings.stored_trials(lab.networks), 8)
+    for responses in lab.stream(partial(respond, settings=settings), at_once):
+        measured, trials = _measure(responses, settings)
+        parts.append(measured)
+        lab.keep(trials)
+    findings = _conclude(parts, settings)
     shown = {
         f"contrast {contrast:g}, noise {n:g}": Display(contrast, n) for n in (0, settings.noise)
     }
@@ -66,9 +81,14 @@ def respond(observer: Observer, settings: LesionSettings) -> Responses:
 
 
 def analyse(responses: dict[int, Responses], settings: LesionSettings) -> Findings:
+    return _conclude([_measure(responses, settings)[0]], settings)
+
+
+def _measure(
+    responses: dict[int, Responses], settings: LesionSettings
+) -> tuple[Measured, pd.DataFrame]:
     trials = trials_table(responses, settings.conditions(), settings.contrasts, settings.cut)
     networks = measures.measure(trials, settings.cut, settings.ratings, LABELS)
-    averaged = measures.average(networks, ["lesion", "site", "cut"])
 
     # Pooled as in the paper, a lesioned network is one spike; ranks show what is inside it.
     bins, edges = probability_bins(trials["confidence"].to_numpy())
@@ -76,19 +96,32 @@ def analyse(responses: dict[int, Responses], settings: LesionSettings) -> Findin
     pooled = histogram(panels, bins, measures.decide(trials, "own") == stimulus, edges)
     ranks, is_correct = measures.rate(trials, RANKS), trials["decision"].to_numpy() == stimulus
     ranked = histogram(panels, ranks, is_correct, np.linspace(0, 1, RANKS + 1))
+    return Measured(networks, pooled, ranked), trials
 
+
+def _conclude(parts: list[Measured], settings: LesionSettings) -> Findings:
+    some, pooled, ranked = zip(*parts, strict=True)
+    networks = pd.concat(some, ignore_index=True)
+    order = (
+        networks.groupby(LABELS, sort=False, dropna=False)
+        .ngroup()
+        .to_numpy()
+        .argsort(kind="stable")
+    )
+    networks = networks.take(order).reset_index(drop=True)
+    averaged = measures.average(networks, ["lesion", "site", "cut"])
     return Findings(
         tables={
             "overall": summarise(averaged, ["lesion", "site", "cut"], measures.MEANS),
             "summary": summarise(networks, [*LABELS, "cut"], measures.MEANS),
             "networks": networks,
             "flags": pd.DataFrame(legend(networks["flags"])),
-            "confidence_pooled": pooled,
-            "confidence_ranked": ranked,
+            "confidence_pooled": added(pooled),
+            "confidence_ranked": added(ranked),
         },
         views=_views(CUTS[settings.cut], flagged=bool(networks["n_flagged"].any())),
         quantities=_quantities(averaged, settings.claimed),
-        trials=trials,
+        after_lesion=partial(_quantities, averaged),
     )
 
 

@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Generic, Self, cast
@@ -14,6 +14,7 @@ from typing_extensions import TypeVar
 from labtui_engine.measures.statistics import Estimate
 from labtui_engine.results import Row, View
 from labtui_engine.seeds import derive
+from labtui_engine.spec.lesion import label, parse_condition
 from labtui_engine.spec.preset import Arm, Preset
 from labtui_engine.spec.recipe import ImageRecipe, Recipe
 from labtui_engine.spec.settings import Settings
@@ -33,10 +34,16 @@ class Lab(ABC, Generic[S_co, R_co]):
         self.settings, self._seed = cast(S_co, arm.settings), seed
         self.others: Sequence[Self] = ()
         """The preset's further cohorts."""
+        self.keep: Callable[[pd.DataFrame], None] = lambda trials: None
+        """Adds to the run's trials, for a protocol that does not return them all at once."""
 
     @abstractmethod
     def test(self, task: Task[T], stage: str = "testing", first: int | None = None) -> list[T]:
         """What `task` gives for each network, or the `first` few. It may run in other processes."""
+
+    def stream(self, task: Task[T], at_once: int) -> Iterator[dict[int, T]]:
+        """The same by network, for about so many at a time."""
+        yield dict(enumerate(self.test(task)))
 
     def named(self, cohort: Self, quantities: dict[str, Estimate]) -> dict[str, Estimate]:
         """Those of a further cohort go after its name."""
@@ -55,6 +62,13 @@ class Findings:
     """What claims are judged on."""
     trials: pd.DataFrame | None = None
     notes: list[str] = field(default_factory=list)
+    after_lesion: Callable[[str], dict[str, Estimate]] | None = None
+
+    def of_lesion(self, lesion: str | None) -> dict[str, Estimate]:
+        """The quantities for a claim, which may name a lesion of its own."""
+        if lesion and self.after_lesion:
+            return self.after_lesion(str(label(parse_condition(lesion))))
+        return self.quantities
 
     def rows(self) -> dict[str, list[Row]]:
         """The tables as plain values, with None for what is undefined."""

@@ -7,6 +7,7 @@ from labtui_engine.measures.statistics import Estimate
 from labtui_engine.results import CheckResult, ClaimResult, Verdict
 from labtui_engine.spec.claims import Check, Claim
 
+_WORDS = {"id", "text", "figure", "paper"}
 _WORST_FIRST: tuple[Verdict, ...] = ("not replicated", "inconclusive", "replicated")
 
 
@@ -41,7 +42,7 @@ def judge(
             )
     headline = (judged or checks)[0]
     return ClaimResult(
-        **claim.model_dump(exclude={"checks", "given"}),
+        **claim.model_dump(include=_WORDS),
         verdict=verdict,
         observed=headline.observed,
         interval=headline.interval,
@@ -53,7 +54,7 @@ def judge(
 
 def not_run(claim: Claim, reason: str, variant: str | None) -> ClaimResult:
     return ClaimResult(
-        **claim.model_dump(exclude={"checks", "given"}),
+        **claim.model_dump(include=_WORDS),
         verdict="not run",
         observed=None,
         interval=None,

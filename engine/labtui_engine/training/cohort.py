@@ -48,6 +48,8 @@ class Cohort(Generic[R_co]):
                 recipe["stimuli"]["data"] = "images"
         elif isinstance(self.recipe, PatternRecipe) and self.recipe.model.is_pretrained:
             recipe["model"]["weights"] = weights_name(self.recipe.model)
+        if own := self.recipe.own:
+            recipe["model"]["own"] = own.model_dump(include={"name", "checksum", "latent"})
         return {
             "recipe": recipe,
             "seed": self.seed,

@@ -51,12 +51,16 @@ class Learner:
     @torch.no_grad()
     def test(self, *batch: Tensor) -> tuple[Tensor, Tensor]:
         """The same outputs without learning, for one batch that all the networks share."""
+        learning = [part for part in self._first.modules() if part.training]
+        self._first.eval()
         if self._stacked:
             each = vmap(partial(functional_call, self._first), in_dims=(0, None))
             loss, outputs = each(self._tensors, batch)
-            return loss, outputs
-        loss, outputs = self._first(*batch)
-        return loss[None], outputs[None]
+        else:
+            loss, outputs = (each[None] for each in self._first(*batch))
+        for part in learning:
+            part.training = True
+        return loss, outputs
 
     def weights(self, place: int) -> Arrays:
         """The state dict of the network at that place in the stack."""

@@ -8,10 +8,11 @@ from torch import nn
 
 from labtui_engine.models.encoders import four_layers, image_encoder
 from labtui_engine.models.network import Agent, Autoencoder, Classifier, Decider
+from labtui_engine.models.own import named_class, own_encoder
 from labtui_engine.models.pretrained import Transferred, cut
 from labtui_engine.spec.patterns import PatternRecipe
 from labtui_engine.spec.recipe import ImageRecipe, Recipe
-from labtui_engine.stimuli.data import extent, load_data
+from labtui_engine.stimuli.data import extent, load_data, model_arguments
 from labtui_engine.stimuli.image_source import ImageSource
 from labtui_engine.stimuli.pattern_source import PatternSource
 from labtui_engine.stimuli.source import Source
@@ -29,6 +30,8 @@ class Lesson(NamedTuple):
 
 def load_materials(recipe: Recipe) -> None:
     """The data set or pretrained weights, so that workers share them and a lack shows at once."""
+    if recipe.own:
+        named_class(recipe.own)
     if isinstance(recipe, ImageRecipe):
         load_data(recipe.data)
     elif isinstance(recipe, PatternRecipe) and recipe.model.is_pretrained:
@@ -47,7 +50,7 @@ def lessons(cohort: Cohort, network: int) -> list[Lesson]:
         model, training = recipe.model, recipe.training
         patterns = partial(PatternSource, recipe.stimuli, seeds=seeds, device=device)
         if not model.is_pretrained:
-            cnn = Decider(four_layers(model, recipe.stimuli), model.latent)
+            cnn = Decider(_encoder(recipe), model.latent)
             return [Lesson(patterns(training), Decision(cnn))]
 
         deep = Transferred(model)
@@ -61,9 +64,16 @@ def lessons(cohort: Cohort, network: int) -> list[Lesson]:
     ]
 
 
+def _encoder(recipe: ImageRecipe | PatternRecipe) -> nn.Sequential:
+    if recipe.own:
+        return own_encoder(recipe.own, model_arguments(recipe))
+    if isinstance(recipe, PatternRecipe):
+        return four_layers(recipe.model, recipe.stimuli)
+    return image_encoder(recipe.model, extent(recipe.data).colours)
+
+
 def _on_images(recipe: ImageRecipe, classes: int) -> Objective:
-    model, colours = recipe.model, extent(recipe.data).colours
-    encoder = image_encoder(model, colours)
+    model, colours, encoder = recipe.model, extent(recipe.data).colours, _encoder(recipe)
     match recipe.training.objective:
         case "confidence":
             return Confidence(Classifier(encoder, model, classes))

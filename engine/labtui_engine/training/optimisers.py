@@ -4,7 +4,6 @@ torch's optimiser classes import its compiler, which takes over a second.
 """
 
 from collections.abc import Sequence
-from typing import cast
 
 import torch
 from torch import Tensor
@@ -27,7 +26,7 @@ class Optimiser:
         loss.backward()
         self.steps += 1
         with torch.no_grad():
-            self._update([cast(Tensor, weight.grad) for weight in self.weights])
+            self._update([torch.zeros_like(w) if w.grad is None else w.grad for w in self.weights])
 
     def _update(self, gradients: list[Tensor]) -> None:
         raise NotImplementedError

@@ -53,6 +53,7 @@ class Stack:
                 part.to(self._dtype) for part in block_inputs(self._stage, self.done // BLOCK)
             ]
             first, outputs = self.done, []
+            self._seed_dropout()
             while self.done < min(first + BLOCK, max(self.lengths)):
                 outputs.append(step(*(part[self.done - first] for part in inputs)))
                 self.done += 1
@@ -70,6 +71,11 @@ class Stack:
                 self.learner.restore(place, checkpoint)
                 self.done = int(checkpoint["steps"])
                 self._history[place] = list(checkpoint.get(VALIDATION, ()))
+
+    def _seed_dropout(self) -> None:
+        """A user's own model may draw from torch's global stream."""
+        streams = torch.cuda if self._device.type == "cuda" else torch.default_generator
+        streams.manual_seed(self._stage[0].source.seeds.of("dropout", self.done))
 
     def _finished(self) -> list[tuple[int, Arrays]]:
         if self.done % self.epoch == 0 and (examples := self._stage[0].source.validation()):

@@ -40,6 +40,11 @@ def train(
     """Train `networks` as one stack, or as narrower ones if memory runs out."""
     set_gpu_precision("tf32")
     waiting, width = list(networks), len(networks)
+    if width > 1 and (own := cohort.recipe.own) and own.unstackable:
+        reporter.note(
+            f"{own.name} cannot be stacked, so it trains one at a time: {own.unstackable}"
+        )
+        width = 1
     while waiting:
         checkpoints = _level_checkpoints(cohort, waiting[:width])
         try:

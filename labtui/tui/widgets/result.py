@@ -15,7 +15,8 @@ from labtui.tui.widgets.rows import Rows
 from labtui.views.claims import verdicts
 from labtui.views.report import draw
 from labtui.views.tables import cells, is_numeric
-from labtui.views.text import label, plain
+from labtui.views.text import plain
+from labtui_engine.labels import label
 from labtui_engine.results import Result, TableView, View
 
 

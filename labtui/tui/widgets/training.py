@@ -63,6 +63,8 @@ def progress_lines(progress: Progress, status: Status) -> list[Text]:
 
 
 def _load(device: str, status: Status) -> str:
+    if device == "slurm":
+        return "in Slurm's queue, or on its nodes"
     if not status.is_here:
         return f"on {status.host}"
     if device.startswith("cuda"):

@@ -21,6 +21,7 @@ from labtui_engine.measures.statistics import (
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import record
 from labtui_engine.results import Chart, Histogram, Row, TableView, View
+from labtui_engine.spec.architectures import ARCHITECTURES
 from labtui_engine.spec.patterns import PatternRecipe
 from labtui_engine.spec.shekhar import LEVELS, EnergySettings
 from labtui_engine.stimuli.display import Display
@@ -94,7 +95,7 @@ def _test(
     about = {
         "network": observer.index,
         "epochs": len(accuracies) - 1,
-        "frozen": accuracies[0] if observer.cohort.recipe.kind != "cnn" else np.nan,
+        "frozen": accuracies[0] if observer.cohort.recipe.kind in ARCHITECTURES[1:] else np.nan,
         "validation": accuracies[-1],
         "temperature": divisor,
         "sham": fitting[1].confidence.mean() - rows[1]["confidence"],

@@ -1,0 +1,55 @@
+"""The model that `--model` names. It is tried in another process, so this one loads no torch."""
+
+import json
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE, Popen
+from typing import IO, Any, cast
+
+from labtui_engine.errors import InputError
+from labtui_engine.runs.processes import spawn
+from labtui_engine.spec.base import validate
+from labtui_engine.spec.documents import merged
+from labtui_engine.spec.own import split_reference
+from labtui_engine.spec.patterns import PatternRecipe
+from labtui_engine.spec.preset import schema
+from labtui_engine.spec.recipe import ImageRecipe
+from labtui_engine.stimuli.data import model_arguments
+
+
+class NamedModel:
+    def __init__(self, reference: str) -> None:
+        self.file, name = split_reference(reference)
+        self.reference = f"{self.file}:{name}"
+        self._checker: Popen[str] | None = None
+
+    def __del__(self) -> None:
+        if checker := getattr(self, "_checker", None):
+            checker.kill()
+            for pipe in (checker.stdin, checker.stdout):
+                with suppress(OSError):
+                    pipe.close()
+
+    def put_in(self, document: dict[str, Any]) -> dict[str, Any]:
+        """The preset with this model as its encoder."""
+        kind: Any = schema(document).model_fields["recipe"].annotation
+        recipe = validate(kind, document.get("recipe", {}))
+        if not isinstance(recipe, ImageRecipe | PatternRecipe):
+            raise InputError("this preset's networks have no encoder to replace; choose another")
+        return merged(document, {"recipe": {"model": self._ask(model_arguments(recipe))}})
+
+    def _ask(self, offered: dict[str, int]) -> dict[str, Any]:
+        self._checker = self._checker or spawn(
+            "labtui_engine.runs.model_check",
+            self.reference,
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=DEVNULL,
+        )
+        with suppress(BrokenPipeError):
+            print(json.dumps(offered), file=cast(IO[str], self._checker.stdin), flush=True)
+        if not (line := cast(IO[str], self._checker.stdout).readline()):
+            raise InputError(f"{self.file.name} ended the process that loaded it; try it alone")
+        answer: dict[str, Any] = json.loads(line)
+        if "error" in answer:
+            raise InputError(answer["error"])
+        return answer

@@ -1,0 +1,144 @@
+"""The points of a sweep as one tidy table, with plots over the first swept key."""
+
+from collections import Counter
+from itertools import groupby
+from typing import Any, cast
+
+from labtui_engine.labels import label
+from labtui_engine.results import VERDICTS, Chart, Result, Row, TableView, View
+from labtui_engine.runs.folder import Run
+from labtui_engine.spec.overrides import format_value
+
+
+def gather(run: Run) -> Result:
+    parts = [(_keys(part), part) for part in run.parts]
+    results = [(keys, part.result) for keys, part in parts if part.status.status == "finished"]
+    swept = list(parts[0][0])
+    points = [
+        {"part": part.path.name}
+        | keys
+        | {"seconds": part.status.seconds, "failed": part.status.error}
+        for keys, part in parts
+    ]
+    tables: dict[str, list[Row]] = {"points": points, "verdicts": []}
+    views: list[View] = []
+    for keys, result in results:
+        claims = (
+            c.model_dump(include={"id", "verdict", "observed", "variant"}) for c in result.claims
+        )
+        tables["verdicts"] += [keys | claim for claim in claims]
+        for name in ("summary", "networks"):
+            tables.setdefault(name, []).extend(_keyed(keys, result.tables.get(name, [])))
+    if measured := [(keys, result) for keys, result in results if _headline(result)]:
+        tables["sweep"], views = _sweep(measured, swept)
+    if tables["verdicts"]:
+        counts = Counter((row["id"], row["verdict"]) for row in tables["verdicts"])
+        tables["tally"] = [
+            {"claim": claim}
+            | dict.fromkeys(VERDICTS, 0)
+            | {verdict: counts[claim, verdict] for _, verdict in pairs}
+            for claim, pairs in groupby(sorted(counts), lambda pair: pair[0])
+        ]
+        views += _verdict_views(swept)
+    title, columns = "Each point", ["part", *swept, "seconds", "failed"]
+    is_whole = len(results) == len(parts)
+    views.append(
+        TableView(name="Points", title=title, table="points", columns=columns, detail=is_whole)
+    )
+    variants = dict.fromkeys(r.variant for _, r in results if r.variant)
+    return Result(
+        **run.about.model_dump(include={"preset", "scale", "seed"}),
+        title=f"A sweep over {' and '.join(run.parts[0].about.point)}",
+        data=", ".join(dict.fromkeys(result.data for _, result in results)),
+        device=", ".join(dict.fromkeys(result.device for _, result in results)),
+        n_networks=None
+        if len({p.about.n_networks for _, p in parts}) > 1
+        else run.about.n_networks,
+        variant=", ".join(variants) or None,
+        notes=[
+            *dict.fromkeys(note for _, r in results if not r.tables for note in r.notes),
+            f"`labtui report {run.id}/{points[0]['part']}` shows a point's own tables and plots.",
+        ],
+        tables=tables,
+        views=views,
+    )
+
+
+def _keys(part: Run) -> Row:
+    return {key: _plain(value) for key, value in part.about.point.items()}
+
+
+def _plain(value: Any) -> Any:
+    return format_value(value) if isinstance(value, list | dict | bool) else value
+
+
+def _keyed(keys: Row, rows: list[Row]) -> list[Row]:
+    """A column that has a swept key's name gives way to it."""
+    return [
+        keys | {f"{name}_shown" if name in keys else name: v for name, v in row.items()}
+        for row in rows
+    ]
+
+
+def _headline(result: Result) -> TableView | None:
+    """A result's first table of means with intervals."""
+    tables = (view for view in result.views if isinstance(view, TableView))
+    return next((view for view in tables if _measures(view, result.tables[view.table])), None)
+
+
+def _measures(view: TableView, rows: list[Row]) -> list[str]:
+    return [name for name in view.columns if rows and f"{name}_low" in rows[0]]
+
+
+def _sweep(results: list[tuple[Row, Result]], swept: list[str]) -> tuple[list[Row], list[View]]:
+    rows = []
+    for keys, result in results:
+        view = cast(TableView, _headline(result))
+        rows += _keyed(keys, result.tables[view.table])
+    last = _keyed(keys, result.tables[view.table])
+    columns = [f"{name}_shown" if name in swept else name for name in view.columns]
+    measures = _measures(view, last)
+    # The fewest leading columns that tell a point's rows apart.
+    others = [name for name in columns if name not in measures]
+    apart = (
+        n
+        for n in range(len(others))
+        if len({tuple(r[c] for c in others[:n]) for r in last}) == len(last)
+    )
+    labels = others[: next(apart, len(others))]
+
+    is_numeric = all(isinstance(row[swept[0]], int | float) for row in rows)
+    rows = sorted(rows, key=lambda row: row[swept[0]]) if is_numeric else rows
+    charts = [
+        Chart(
+            kind="line" if is_numeric else "bars",
+            name=label(measure),
+            title=f"{label(measure)} against {swept[0]}",
+            table="sweep",
+            x=swept[0],
+            y=measure,
+            series=[*swept[1:], *labels],
+        )
+        for measure in measures
+    ]
+    shown = {"name": "Sweep", "table": "sweep", "columns": [*swept, *columns], "detail": False}
+    return rows, [view.model_copy(update=shown), *charts]
+
+
+def _verdict_views(swept: list[str]) -> list[View]:
+    return [
+        TableView(
+            name="Tally",
+            title="Each claim's verdicts over the points",
+            note="Where a point changes the paper's method, its verdicts are marked as modified.",
+            table="tally",
+            columns=["claim", *VERDICTS],
+        ),
+        TableView(
+            name="Verdicts",
+            title="Each verdict",
+            table="verdicts",
+            columns=[*swept, "id", "verdict", "variant"],
+            detail=True,
+        ),
+    ]
