@@ -48,7 +48,7 @@ def gather(run: Run) -> Result:
     variants = dict.fromkeys(r.variant for _, r in results if r.variant)
     return Result(
         **run.about.model_dump(include={"preset", "scale", "seed"}),
-        title=f"A sweep over {' and '.join(run.parts[0].about.point)}",
+        title=f"{run.parts[0].preset.title}: a sweep over {' and '.join(swept)}",
         data=", ".join(dict.fromkeys(result.data for _, result in results)),
         device=", ".join(dict.fromkeys(result.device for _, result in results)),
         n_networks=None

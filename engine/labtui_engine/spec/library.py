@@ -141,6 +141,8 @@ def _extended(base: Document, changes: Document) -> Document:
     if isinstance(added := changes.get("departures"), list):
         departures = map(str, [*_listed(base.get("departures", [])), *added])
         document["departures"] = list(dict.fromkeys(departures))
+    if "title" in changes:  # the summary of another study would mislead
+        document["summary"] = changes.get("summary", "")
     if document.get("protocol") != base.get("protocol"):
         document["claims"] = changes.get("claims", [])
     elif (added := changes.get("claims")) and isinstance(added, list):
