@@ -15,6 +15,7 @@ def three_cards(monkeypatch):
     fakes = {
         "nvmlInit": lambda: None,
         "nvmlShutdown": lambda: None,
+        "nvmlSystemGetCudaDriverVersion": lambda: 12040,
         "nvmlDeviceGetCount": lambda: 3,
         "nvmlDeviceGetHandleByIndex": lambda card: card,
         "nvmlDeviceGetUUID": lambda card: f"GPU-{card}abc",
@@ -25,7 +26,7 @@ def three_cards(monkeypatch):
     for name, fake in fakes.items():
         assert hasattr(pynvml, name)
         monkeypatch.setattr(pynvml, name, fake)
-    monkeypatch.setattr(devices, "torch_has_cuda", lambda: True)
+    monkeypatch.setattr(devices, "torch_cuda", lambda: "12.8")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
 
 
@@ -68,12 +69,21 @@ def test_cores_respect_affinity_and_control_groups(tmp_path, monkeypatch, files,
 
 
 def test_we_know_whether_torch_has_cuda():
-    assert devices.torch_has_cuda() == bool(torch.version.cuda)
+    assert devices.torch_cuda() == torch.version.cuda
+
+
+@pytest.mark.usefixtures("three_cards")
+def test_a_driver_that_is_too_old_leaves_the_cpu(monkeypatch):
+    monkeypatch.setattr(devices, "torch_cuda", lambda: "13.0")
+    monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
+    assert devices.choose_gpus("auto") == []
+    with pytest.raises(InputError, match=r"needs CUDA 13\.0, and the driver has CUDA 12"):
+        devices.choose_gpus("cuda")
 
 
 @pytest.mark.usefixtures("three_cards")
 def test_a_torch_without_cuda_leaves_the_gpus_alone(monkeypatch):
-    monkeypatch.setattr(devices, "torch_has_cuda", lambda: False)
+    monkeypatch.setattr(devices, "torch_cuda", lambda: None)
     assert devices.choose_gpus("auto") == []
     with pytest.raises(InputError, match="no CUDA"):
         devices.choose_gpus("cuda")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from labtui_engine.errors import InputError
 
@@ -95,11 +95,29 @@ def visible_gpus() -> list[Gpu]:
 
 
 @cache
-def torch_has_cuda() -> bool:
+def torch_cuda() -> str | None:
     """From torch's version file, which takes no seconds to load."""
     package = find_spec("torch")
     version = Path(str(package and package.origin)).with_name("version.py")
-    return bool(runpy.run_path(str(version))["cuda"])
+    return cast(str | None, runpy.run_path(str(version))["cuda"])
+
+
+def cuda_obstacle() -> str | None:
+    """Why torch cannot use the GPUs that are visible, if it cannot."""
+    import pynvml as nvml
+
+    if not (needed := torch_cuda()):
+        return "this torch has no CUDA"
+    nvml.nvmlInit()
+    try:
+        offered = nvml.nvmlSystemGetCudaDriverVersion() // 1000
+    finally:
+        nvml.nvmlShutdown()
+    # A data centre's compatibility libraries let an old driver run a newer CUDA.
+    is_bridged = "compat" in os.environ.get("LD_LIBRARY_PATH", "")
+    if offered < int(needed.split(".")[0]) and not is_bridged:
+        return f"this torch needs CUDA {needed}, and the driver has CUDA {offered}"
+    return None
 
 
 def choose_gpus(device: str) -> list[int]:
@@ -109,9 +127,9 @@ def choose_gpus(device: str) -> list[int]:
     gpus = [] if device == "cpu" else visible_gpus()
     if device.startswith("cuda") and not gpus:
         raise InputError("no GPU is visible here; use --device cpu, or see `labtui doctor`")
-    if gpus and not torch_has_cuda():
+    if gpus and (obstacle := cuda_obstacle()):
         if device != "auto":
-            raise InputError("this torch has no CUDA; install one that has, or use --device cpu")
+            raise InputError(f"{obstacle}; install a torch that fits, or use --device cpu")
         return []
     if ":" not in device:
         return [min(gpus, key=lambda gpu: gpu.busyness).number] if gpus else []

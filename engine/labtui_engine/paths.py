@@ -32,5 +32,10 @@ def scratch() -> Path:
     return home() / "scratch"
 
 
+def typed_path(text: str | os.PathLike[str]) -> Path:
+    """A leading ~ is expanded if it names a user. pathlib would raise where it does not."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def _folder(variable: str, default: Path) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser().absolute()
+    return typed_path(os.environ.get(variable) or default).absolute()

@@ -71,7 +71,10 @@ def stop(run: o.RunName, as_json: o.Json = False) -> None:
     from labtui_engine.runs.folder import load_run
 
     found = load_run(run, _INSTANT).whole
-    state = launch.stop(found).status
+    status = launch.stop(found)
+    state = status.status
+    if state == "stopped" and status.error:
+        output.say(status.error)
     advice = f"; go on with `labtui resume {found.id}`" * (state != "finished")
     output.say(f"run {found.id} is {state}{advice}")
     if as_json:

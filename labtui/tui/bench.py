@@ -95,6 +95,7 @@ class BenchScreen(Page):
     def on_screen_resume(self) -> None:
         name, preset, options = self._base.name, self._base.preset, self._base.options
         networks = counted(preset.networks, "network")
+        name += f" ({self._base.variant})" * bool(self._base.variant)
         self._heading.update(
             plain(f"{name}, {options.scale} scale, {networks}, seed {options.seed}")
         )
@@ -173,6 +174,7 @@ class BenchScreen(Page):
         views = {view.name: view for view in answer.views}
         shown, columns, plots = _LAYOUTS[self._base.preset.protocol]
         parts: list[RenderableType] = [table(tables[shown], columns)]
+        parts += [plain(note, "yellow") for note in answer.notes]
         for name in plots if height > 36 else [plots[self._plot % len(plots)]]:
             room = height - 31 if height > 36 else height - 6
             parts += [Text(), plain(views[name].title, "bold"), draw(views[name], tables, room)]

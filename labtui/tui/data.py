@@ -6,7 +6,6 @@ import shlex
 import sys
 from contextlib import suppress
 from os.path import commonprefix
-from pathlib import Path
 from typing import ClassVar
 
 from textual import work
@@ -17,6 +16,7 @@ from textual.suggester import Suggester
 from labtui.tui.form_page import FormPage
 from labtui.tui.widgets.field import NamedField
 from labtui.views.text import plain
+from labtui_engine.paths import typed_path
 from labtui_engine.reading.options import ReadOptions
 from labtui_engine.runs.folder import load_run
 from labtui_engine.spec.fitting import FitOptions
@@ -35,7 +35,7 @@ class PathSuggester(Suggester):
     async def get_suggestion(self, value: str) -> str | None:
         folder, slash, start = value.rpartition("/")
         with suppress(OSError, RuntimeError, ValueError):
-            entries = Path(folder + slash).expanduser().iterdir()
+            entries = typed_path(folder + slash).iterdir()
             names = [e.name + "/" * e.is_dir() for e in entries if e.name.startswith(start)]
             return folder + slash + commonprefix(names) if names else None  # noqa: RUF071
         return None

@@ -16,11 +16,12 @@ from labtui.tui.form_page import FormPage
 from labtui.tui.widgets.field import NamedField
 from labtui.views.outlook import cost
 from labtui.views.text import plain
-from labtui_engine.errors import InputError
+from labtui_engine.errors import InputError, LabError
 from labtui_engine.runs.request import Request, study_request
 from labtui_engine.spec.architectures import ARCHITECTURES, KEY
 from labtui_engine.spec.documents import flattened
 from labtui_engine.spec.overrides import editable, format_value, parse_value
+from labtui_engine.spec.recipe import DATA_SETS, ImageRecipe
 
 _OPTIONS = {
     "seed": "Decides every random draw.",
@@ -86,15 +87,20 @@ class FormScreen(FormPage):
     def _check(self, changes: dict[str, str]) -> None:
         try:
             request = study_request(self._preset, **self._arguments(changes))
-            note = "; verdicts will be marked as modified" * bool(request.variant)
-            verdict = plain(cost(request) + note)
-        except InputError as error:
+            note = "; verdicts will be marked as modified" * ("modified" in str(request.variant))
+            recipe = request.preset.recipe
+            # A cost would read every image, under each path that is typed on the way.
+            is_folder = isinstance(recipe, ImageRecipe) and recipe.data not in DATA_SETS
+            verdict = plain(
+                ("your images are read at the start" if is_folder else cost(request)) + note
+            )
+        except (LabError, OSError) as error:
             verdict = plain(f"Cannot run: {error}", "red")
         if not get_current_worker().is_cancelled:
             self.app.call_from_thread(self.outcome.update, verdict)
 
     def on_input_submitted(self) -> None:
-        with suppress(InputError):  # the form shows what is wrong
+        with suppress(InputError, OSError):  # the form shows what is wrong
             self.start(study_request(self._preset, **self._arguments(self._changes())))
 
     async def action_bench(self) -> None:

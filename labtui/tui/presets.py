@@ -20,16 +20,12 @@ from labtui.views.text import counted, plain
 from labtui_engine.errors import InputError
 from labtui_engine.runs.request import Request, replication_requests, study_request
 from labtui_engine.spec.library import entry, load_preset, preset_names
-from labtui_engine.spec.sources import built_in
+from labtui_engine.spec.sources import built_in, paper_of
 
 
 def _searchable(name: str) -> str:
     *words, claims, figures, _ = entry(name)
     return " ".join(map(str, [*words, *claims, *(f"fig{each}" for each in figures)])).lower()
-
-
-def _paper(name: str) -> str:
-    return name.split("-")[0] if name in built_in() else "yours"
 
 
 class PresetsScreen(Page):
@@ -81,7 +77,7 @@ class PresetsScreen(Page):
             return all(word in _searchable(name) for word in query.lower().split())
 
         self._list.clear_options()
-        for paper, names in groupby(filter(matches, preset_names()), _paper):
+        for paper, names in groupby(filter(matches, preset_names()), paper_of):
             self._list.add_option(Option(plain(paper.title(), "bold"), disabled=True))
             self._list.add_options(Option(plain(f"  {name}"), id=name) for name in names)
         self._list.action_first()
@@ -157,7 +153,7 @@ class PresetsScreen(Page):
         from labtui_engine.runs.launch import start_replication
 
         if self._chosen and self._chosen in built_in():
-            paper = _paper(self._chosen)
+            paper = paper_of(self._chosen)
             with self.reporting():
                 requests = await to_thread(replication_requests, paper, scale=self._scale)
                 cost = total(await to_thread(estimates, requests))

@@ -19,6 +19,7 @@ from labtui.views.export import export
 from labtui.views.report import heading
 from labtui.views.runs import asked
 from labtui.views.text import counted, plain, state
+from labtui_engine.paths import typed_path
 from labtui_engine.runs.folder import Run, Status
 from labtui_engine.runs.progress import Progress
 
@@ -103,7 +104,7 @@ class RunScreen(RunControl):
     def action_export(self) -> None:
         def write(folder: str | None) -> None:
             if folder:
-                self._export(Path(folder).expanduser().absolute())
+                self._export(typed_path(folder).absolute())
 
         self.app.push_screen(Ask("Export to a new folder:", f"labtui-{self._run.id}"), write)
 

@@ -10,6 +10,7 @@ from labtui_engine.errors import InputError
 from labtui_engine.models import own
 from labtui_engine.probing.lesions import LesionedNetwork
 from labtui_engine.probing.observer import Observer
+from labtui_engine.probing.probe import respond
 from labtui_engine.runs import launch
 from labtui_engine.runs.model_check import describe
 from labtui_engine.runs.named_model import NamedModel
@@ -24,6 +25,7 @@ from tests.training.tools import assert_same, trained
 # As people write them: prints, a helper file, `view`, a shared ReLU, a lazy and an unused layer.
 SOURCE = """
 from pathlib import Path
+import torch
 from torch import nn
 from sizes import HIDDEN
 
@@ -45,6 +47,11 @@ class Plain(nn.Module):
 class Dropping(Plain):
     def __init__(self):
         super().__init__(1, 3, rate=0.5)
+
+
+class Noisy(Plain):
+    def forward(self, x):
+        return super().forward(x + torch.randn_like(x))
 
 
 class Maps(Plain):
@@ -112,6 +119,23 @@ def test_a_cohort_follows_the_source_and_not_the_path(file, cohort, tmp_path):
     file.with_name("sizes.py").write_text("HIDDEN = 6 * 2")
     assert cohort("Plain").key != key
 
+    file.with_name("sizes.py").write_text(
+        f"import sys; sys.path += [{str(tmp_path)!r}]\nfrom far import *"
+    )
+    keys = []
+    for text in ("HIDDEN = 12", "HIDDEN = 3 * 4"):
+        (tmp_path / "far.py").write_text(text)
+        keys.append(cohort("Plain").key)
+    assert keys[0] != keys[1]
+
+
+def test_noise_inside_a_model_is_the_same_beside_any_other_lesion(cohort):
+    noisy = cohort("Noisy")
+    observer = Observer(noisy, 0, trained(noisy, [0], torch.float32)[0][0])
+    alone = respond(observer, [()], 0.5, 1, 100, "").logits[0]
+    beside = respond(observer, [parse_condition("conv1:noise=1sd"), ()], 0.5, 1, 100, "").logits[1]
+    assert (alone == beside).all()
+
 
 def test_it_is_stacked_and_its_submodules_are_lesioned(cohort):
     plain = cohort("Plain")
@@ -156,7 +180,7 @@ def test_a_wrong_model_is_named_with_its_fault(file, monkeypatch, name, message)
     monkeypatch.syspath_prepend(file.parent)
     offered = {"colours": 1, "side": 32, "channels": 4, "latent": 9}
     with pytest.raises(InputError, match=message):
-        describe(file, name, own.load_class(file, name), offered)
+        describe(file, name, own.load_class(file, name), offered, set())
 
 
 @pytest.mark.parametrize(

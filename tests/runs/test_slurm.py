@@ -61,7 +61,8 @@ def test_it_gives_the_local_numbers_after_a_kill_and_a_preemption(home, monkeypa
     assert launch.wait(run).status == "finished", run.status
     ended = [event["text"] for event in events(run, "note") if "ended early" in event["text"]]
     assert [text.split()[2] for text in ended] == [killed]
-    assert (queued_jobs(run), list(run.path.rglob("*.pkl"))) == ([], [])
+    until(lambda: queued_jobs(run) == [], 20)
+    assert not list(run.path.rglob("*.pkl"))
     assert run.result.device == "cpu on Slurm"
 
     shutil.copytree(home / "scratch", tmp_path / "local" / "scratch")
@@ -72,10 +73,12 @@ def test_it_gives_the_local_numbers_after_a_kill_and_a_preemption(home, monkeypa
 
 
 @pytest.mark.usefixtures("cluster")
-def test_stop_cancels_the_jobs():
+def test_stop_cancels_the_jobs_which_got_the_users_own_options(monkeypatch):
+    monkeypatch.setenv("SBATCH_ACCOUNT", "vision")
+    monkeypatch.setenv("SBATCH_JOB_NAME", "another")
     run = start(TINY | {"epochs": 1000})
     until(lambda: events(run, "learned") or not run.status.active)
-    assert len(queued_jobs(run)) == 2
+    assert slurm("squeue", "-h", "-j", ",".join(queued_jobs(run)), "-o%a").split() == ["vision"] * 2
     assert launch.stop(run).status == "stopped"
     until(lambda: queued_jobs(run) == [], 20)
 

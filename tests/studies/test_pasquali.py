@@ -1,7 +1,7 @@
 """The fitted variants near the published values, a control for every claim, and lesions."""
 
 import json
-from functools import cache
+from functools import cache, partial
 from unittest.mock import Mock
 
 import numpy as np
@@ -11,6 +11,8 @@ import labtui_engine
 from labtui_engine.measures import wagers
 from labtui_engine.measures.wagers import CELLS
 from labtui_engine.probing.wagers import Wagerer
+from labtui_engine.runs import launch
+from labtui_engine.runs.request import lesion_request
 from labtui_engine.spec.library import load_preset
 from labtui_engine.stimuli.grammars import language
 from labtui_engine.studies.protocol import Lab, find_protocol
@@ -147,6 +149,9 @@ def test_a_fitted_result_is_never_given_as_a_stated_one(cli):
         ("stated", "stated"),
         ("fitted", "fitted"),
     }
+    assert {claim["reason"] for claim in result["claims"]} == {
+        "a verdict needs 60 networks or more"
+    }
     observed = {claim["id"]: claim["observed"] for claim in result["claims"]}
     for row in (row for row in result["tables"]["summary"] if row["test"] == "explicit"):
         assert observed[f"pasquali.G2.{row['source']}"] == pytest.approx(row["accuracy"])
@@ -168,6 +173,22 @@ def test_a_lesion_of_the_second_order_spares_the_first(task):
     intact, second, first = (row for _, row in run.tables["summary"][1::2].iterrows())
     assert second["accuracy"] == intact["accuracy"] > first["accuracy"] + 10
     assert abs(second["type_2_d_prime"]) < 0.5 < intact["type_2_d_prime"]
+
+
+def test_a_lesion_check_names_its_variant_and_a_lesion_that_does_nothing():
+    check = partial(lesion_request, "pasquali-grammar", ["second_order:gain=0.5"], networks=2)
+    changes = [{}, {"momentum": 0}, {"cohort": "stated"}]
+    fitted, modified, stated = (check(overrides=each) for each in changes)
+    assert (fitted.variant, modified.variant) == ("fitted", "fitted, modified")
+    assert stated.preset.recipe.model.compares == "graded"
+    assert launch.wait(run := launch.start(stated)).status == "finished"
+    assert run.result.variant == "stated"
+    assert "No trial was changed by second_order:gain=0.5" in run.result.notes[0]
+
+
+def test_a_change_that_misses_the_stated_variant_says_so():
+    (note,) = load_preset("pasquali-iowa", overrides={"momentum": 0.5, "cards": 5}).notes
+    assert "stated keeps its own momentum; cohorts.stated.recipe.training.momentum" in note
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ async def test_the_bench_lesions_wagering_networks(pilot):
     await pilot.press("slash", *"iowa", "enter", "b")
     await see(pilot, r"\[hidden\].*second_order[\s\S]*done[\s\S]*type-2 d'")
     await pilot.press("right", "c", "v")
-    await see(pilot, r"second_order:gain=0.01  done[\s\S]*Wagers, pooled")
+    await see(pilot, r"\(fitted\)[\s\S]*second_order:gain=0.01  done[\s\S]*Wagers, pooled")
 
 
 async def test_help_and_the_palette(pilot):

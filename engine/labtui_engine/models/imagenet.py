@@ -25,7 +25,7 @@ def weights_file(model: Convnet) -> Path:
         return Path(stored)
     try:
         return Path(hf_hub_download(*source))
-    except OSError:
+    except Exception:  # the hub's client lets its HTTP library's own errors through
         raise UnavailableError(
             f"the ImageNet weights of {model.architecture} could not be downloaded; fetch "
             f"{source[1]} from huggingface.co/{source[0]}, and add --set weights=FILE"

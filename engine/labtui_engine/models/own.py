@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import inspect
 import os
+import random
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -35,6 +37,13 @@ def own_encoder(own: OwnModel, offered: dict[str, int]) -> nn.Sequential:
     encoder = nn.Sequential()
     encoder.add_module("z", Own(build(named_class(own), offered)))
     return encoder
+
+
+def seed_global_streams(seed: int) -> None:
+    """labtui draws from none of them, but a user's model may."""
+    torch.manual_seed(seed)
+    np.random.seed(seed % 2**32)  # noqa: NPY002
+    random.seed(seed)
 
 
 def build(kind: type[nn.Module], offered: dict[str, int]) -> nn.Module:

@@ -11,6 +11,7 @@ from labtui_engine.probing.observer import Observer
 from labtui_engine.spec.recipe import Training
 from labtui_engine.stimuli.display import Display, generator
 from labtui_engine.training.optimisers import Adam
+from labtui_engine.training.precision import set_gpu_precision
 
 _TRAINING = Training(objective="confidence", epochs=1, batch_size=32, learning_rate=5e-4)
 
@@ -27,6 +28,8 @@ def decode(
     A decoder is one logistic unit without a bias, on the sites that it names. Its evidence for
     a class is the mean weighted activity of the units whose weights favour that class.
     """
+    set_gpu_precision("ieee")
+    observer.reseed("decoder")
     source, size = observer.source, _TRAINING.batch_size
 
     def activity(images: Tensor) -> tuple[dict[str, Tensor], Tensor]:

@@ -64,7 +64,8 @@ class LesionedNetwork:
         """`sample` is a batch of the images to come, on which each site's SD is measured."""
         self._observer, self._conditions = observer, conditions
         self._stages = list(observer.network.encoder.named_children())
-        self._lesions = Lesions(observer.seeds, stream)
+        self._lesions, self._stream, self._batches = Lesions(observer.seeds, stream), stream, 0
+        observer.reseed(stream)
         # The sites within a user's own model are reached by hooks, and share no work.
         self._within: dict[Condition, list[int]] = defaultdict(list)
         for index, condition in enumerate(conditions):
@@ -78,7 +79,9 @@ class LesionedNetwork:
         """Logits, with the axes (condition, trial, head)."""
         self._lesions.noise.clear()
         logits: dict[int, Tensor] = {}
+        self._batches += 1
         for within, members in self._within.items():
+            self._observer.reseed(self._stream, self._batches)
             sites = {lesion.site for lesion in within}
             with self._observer.watching(sites, partial(self._hook, within)):
                 logits |= self._descend(images, 0, members)

@@ -12,12 +12,13 @@ from labtui_engine.arrays import Arrays, checksum, load_arrays
 from labtui_engine.errors import LabError
 from labtui_engine.measures.ideal import Gaussians
 from labtui_engine.models.network import Agent, Autoencoder, Classifier, Decider
+from labtui_engine.models.own import seed_global_streams
 from labtui_engine.spec.recipe import ImageRecipe
 from labtui_engine.stimuli.display import Display
 from labtui_engine.training.cohort import Cohort
 from labtui_engine.training.lessons import lessons
+from labtui_engine.training.precision import set_gpu_precision
 from labtui_engine.training.stack import VALIDATION
-from labtui_engine.training.trainer import set_gpu_precision
 
 Hook = Callable[[str, Tensor], Tensor | None]
 _IDEAL_TRIALS = 2000
@@ -51,6 +52,11 @@ class Observer:
         if self.device.type == "cpu":
             return 50
         return 2000 if isinstance(self.cohort.recipe, ImageRecipe) else 250
+
+    def reseed(self, *purpose: str | int) -> None:
+        """So that a user's own model with noise inside repeats its answers."""
+        if self.cohort.recipe.own:
+            seed_global_streams(self.seeds.of("own draws", *purpose))
 
     @contextmanager
     def watching(self, sites: Iterable[str], hook: Hook) -> Iterator[None]:

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from labtui_engine.probing.lesions import LesionedNetwork
 from labtui_engine.probing.observer import Observer
 from labtui_engine.spec.lesion import Condition
 from labtui_engine.stimuli.display import Display
-from labtui_engine.training.trainer import set_gpu_precision
+from labtui_engine.training.precision import set_gpu_precision
 
 PROBE_VERSION = 1
 """Raise this with any change to what an intact network answers."""
@@ -72,10 +71,10 @@ def probe(
     request = repr((PROBE_VERSION, observer.fingerprint, tuple(contrasts), noise, trials))
     name = f"{observer.index:05}-{hashlib.sha256(request.encode()).hexdigest()[:16]}.safetensors"
     path = observer.cohort.folder / "intact" / name
-    with suppress(FileNotFoundError, DamagedFileError):
+    try:
         intact = Responses(**load_arrays(path))
-        lesioned = answers(conditions)
-        return Responses(intact.stimulus, np.concatenate([intact.logits, lesioned.logits]))
-    stimulus, logits = answers([(), *conditions])
-    save_arrays(path, {"stimulus": stimulus, "logits": logits[:1]})
-    return Responses(stimulus, logits)
+    except (FileNotFoundError, DamagedFileError):  # computed with the rest, to share their layers
+        stimulus, logits = answers([(), *conditions])
+        save_arrays(path, {"stimulus": stimulus, "logits": logits[:1]})
+        return Responses(stimulus, logits)
+    return Responses(intact.stimulus, np.concatenate([intact.logits, answers(conditions).logits]))

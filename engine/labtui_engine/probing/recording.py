@@ -10,7 +10,7 @@ from labtui_engine.arrays import Array
 from labtui_engine.probing.observer import Observer
 from labtui_engine.stimuli.display import Display
 from labtui_engine.training.objective import decision
-from labtui_engine.training.trainer import set_gpu_precision
+from labtui_engine.training.precision import set_gpu_precision
 
 
 class Recording(NamedTuple):
@@ -41,6 +41,7 @@ class Recording(NamedTuple):
 @torch.inference_mode()
 def record(observer: Observer, display: Display, trials: int, stream: str) -> Recording:
     set_gpu_precision("ieee")
+    observer.reseed(stream)
     stimuli, layers = [], []
     for batch in observer.source.batches(display, trials, observer.batch, stream):
         stimuli.append(batch.classes)

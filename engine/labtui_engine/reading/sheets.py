@@ -5,12 +5,12 @@ import io
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from labtui_engine.errors import InputError, unknown
+from labtui_engine.paths import typed_path
 
 LARGEST_FILE, LARGEST_WORKBOOK, MOST_ROWS = 10**9, 50 * 10**6, 20 * 10**6
 _HEADER_DEPTH, _LONGEST_LINE = 100, 100_000
@@ -42,7 +42,7 @@ def open_sheet(source: str, sheet: str | None, recognise: Recognise) -> Sheet:
 def _content(source: str) -> bytes:
     too_large = InputError("it is past the limit of 1 GB; split it, or save it as Parquet")
     try:
-        path = Path(source).expanduser()
+        path = typed_path(source)
         if source != "-" and path.stat().st_size > LARGEST_FILE:
             raise too_large
         if source == "-":

@@ -21,6 +21,7 @@ class Answer(Record):
     """Otherwise it is a first estimate from some of the networks, and a better one follows."""
     tables: dict[str, list[Row]] = {}
     views: list[View] = []
+    notes: list[str] = []
     error: str | None = None
 
 

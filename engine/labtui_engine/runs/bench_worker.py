@@ -21,8 +21,7 @@ from labtui_engine.training.lessons import load_materials
 
 def serve(preset: Preset, options: Options) -> None:
     load_materials(preset.recipe)
-    device = options.device if preset.recipe.uses_gpu else "cpu"
-    executor = LocalExecutor(device, options.workers, preset.networks)
+    executor = LocalExecutor(preset, options.device, options.workers)
     respond, analyse = (find_protocol(preset, name) for name in ("respond", "analyse"))
     cohort: Cohort[Any] = Cohort(preset.recipe, options.seed, executor.device)
     everyone, first = range(preset.networks), max(executor.workers, 2) * together(cohort)
@@ -48,6 +47,7 @@ def serve(preset: Preset, options: Options) -> None:
                         final=networks is rounds[-1],
                         tables=findings.rows(),
                         views=findings.views,
+                        notes=findings.notes,
                     )
                 )
                 if _more_asked():

@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 from labtui_engine.errors import InputError, LabError, in_brief
 from labtui_engine.runs.events import EventLog
 from labtui_engine.runs.folder import Run, State
-from labtui_engine.runs.queue import cancel_jobs
+from labtui_engine.runs.queue import cancel_jobs, submitting
 
 _ending = threading.Lock()
 
@@ -75,7 +75,9 @@ def _end(run: Run, state: State, **details: Any) -> NoReturn:
                 worker.kill()
             for worker in workers:
                 worker.join(5)
-            cancel_jobs(run)
+            submitting.acquire(timeout=20)  # and never released
+            if advice := cancel_jobs(run):
+                details["error"] = "; ".join(filter(None, [details.get("error"), advice]))
             (run.path / ".reserve").unlink(missing_ok=True)
             if run.path.exists():
                 run.write_status(state, **details)

@@ -13,6 +13,7 @@ from typing import Protocol, TypeVar
 import torch
 
 from labtui_engine.devices import choose_gpus, default_workers
+from labtui_engine.spec.preset import Preset
 
 T = TypeVar("T")
 WIDEST_STACK = 128
@@ -43,8 +44,9 @@ def shards(executor: Executor, networks: Sequence[int], together: int) -> list[l
 
 
 class LocalExecutor:
-    def __init__(self, device: str, workers: int | None, networks: int) -> None:
-        gpus = choose_gpus(device)
+    def __init__(self, preset: Preset, device: str, workers: int | None) -> None:
+        gpus = choose_gpus(device) if preset.recipe.uses_gpu else []
+        networks = max(arm.networks for arm in preset.arms())
         self.device = "cuda" if gpus else "cpu"
         self.description = f"cuda:{','.join(map(str, gpus))}" if gpus else "cpu"
         self.workers = min(len(gpus) or workers or default_workers(), networks)

@@ -18,6 +18,7 @@ from pydantic import ValidationError
 from labtui_engine import paths
 from labtui_engine.errors import InputError, LabError, unknown
 from labtui_engine.files import PARTIAL, write_text
+from labtui_engine.paths import typed_path
 from labtui_engine.results import Record, Result
 from labtui_engine.spec.cluster import Slurm
 
@@ -251,8 +252,8 @@ def load_run(reference: str | os.PathLike[str], skipping: Container[str] = ()) -
     `skipping` names commands whose runs do not count as the last.
     """
     name = os.fspath(reference)
-    if (Path(name).expanduser() / "run.json").exists():
-        return Run(Path(name).expanduser().absolute())
+    if (typed_path(name) / "run.json").exists():
+        return Run(typed_path(name).absolute())
     whole, _, preset = name.partition("/")
     if preset and whole.isalnum():
         parts = {part.path.name: part for part in load_run(whole, skipping).parts}

@@ -69,7 +69,7 @@ def _describe(run: Run, request: Request) -> None:
     write_text(run.path / "preset.toml", tomli_w.dumps(resolved))
     if request.model and (own := request.preset.recipe.own):
         for name in own.files:  # for the record only
-            with replacing(run.path / "model" / name) as copy:
+            with replacing(run.path / "model" / name.replace("../", "outside/")) as copy:
                 shutil.copyfile(request.model.file.parent / name, copy)
 
 
@@ -100,6 +100,7 @@ def resume(
         if own := part.preset.recipe.own:
             raise own.not_named()
     with _claim(run) as lock:
+        cancel_jobs(run)  # which outlive a coordinator that was lost
         run.write("run.json", run.about.model_copy(update=changes))
         (run.path / "stop").unlink(missing_ok=True)
         EventLog(run.path / "events").stage("resuming")

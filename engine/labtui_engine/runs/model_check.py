@@ -6,8 +6,9 @@ import json
 import os
 import re
 import sys
+import sysconfig
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,17 +18,24 @@ from torch import Tensor, nn
 from torch.func import functional_call, stack_module_state, vmap
 from torch.utils.flop_counter import FlopCounterMode
 
+import labtui_engine
+import labtui_presets
 from labtui_engine.errors import InputError
 from labtui_engine.models.own import blamed, build, checksum, load_class
 from labtui_engine.spec.own import OwnModel, split_reference
 
 _TRIALS = 3
+_INSTALLED = {"site-packages", "dist-packages"}
 
 
 def describe(
-    file: Path, name: str, kind: type[nn.Module], offered: dict[str, int]
+    file: Path,
+    name: str,
+    kind: type[nn.Module],
+    offered: dict[str, int],
+    earlier: Set[str],
 ) -> dict[str, Any]:
-    """The keys that it sets in a recipe's model."""
+    """The keys that it sets in a recipe's model. `earlier` modules were loaded before its file."""
     images = torch.randn(_TRIALS, offered["colours"], offered["side"], offered["side"])
     calls: Counter[str] = Counter()
 
@@ -54,7 +62,7 @@ def describe(
     # A module that runs twice, or gives no tensor, has no one activity to lesion.
     sites = [s for s, n in calls.items() if n == 1 and re.fullmatch(r"[\w.]+", s) and s != "z"]
     inner = [site for site in sites if any(site.startswith(f"{outer}.") for outer in sites)]
-    files = [file.name, *sorted(_imported_from(file))]
+    files = [file.name, *sorted(_imported_from(file, earlier))]
     taken = inspect.signature(kind).parameters
     own = OwnModel(
         name=name,
@@ -77,12 +85,14 @@ def _is_activity(output: object) -> bool:
     return is_tensor and output.dim() > 1 and len(output) == _TRIALS  # type: ignore[attr-defined,arg-type]
 
 
-def _imported_from(file: Path) -> Iterator[str]:
-    for name, module in list(sys.modules.items()):
-        path = Path(inspect.getattr_static(module, "__file__", None) or "/")
-        is_library = name.startswith("labtui") or path.is_relative_to(sys.prefix)
-        if path.is_relative_to(file.parent) and not is_library and name != "__main__":
-            yield str(path.relative_to(file.parent))
+def _imported_from(file: Path, earlier: Set[str]) -> Iterator[str]:
+    """Whatever has been loaded that is no installed library, as a path from the file's folder."""
+    libraries = [sysconfig.get_path("stdlib"), *labtui_engine.__path__, *labtui_presets.__path__]
+    for name in sys.modules.keys() - earlier:
+        path = Path(inspect.getattr_static(sys.modules[name], "__file__", None) or "")
+        is_library = any(map(path.is_relative_to, libraries)) or _INSTALLED & set(path.parts)
+        if path.is_absolute() and path.is_file() and path != file and not is_library:
+            yield os.path.relpath(path, file.parent)
 
 
 def _why_unstackable(module: nn.Module, images: Tensor) -> str:
@@ -98,10 +108,11 @@ def serve(reference: str) -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # whatever the model prints is no answer
     (file, name), kind = split_reference(reference), None
+    earlier = set(sys.modules)
     for line in sys.stdin:
         try:
             kind = kind or load_class(file, name)
-            answer = describe(file, name, kind, json.loads(line))
+            answer = describe(file, name, kind, json.loads(line), earlier)
         except InputError as error:
             answer = {"error": str(error)}
         print(json.dumps(answer), file=answers, flush=True)

@@ -13,7 +13,6 @@ from labtui_engine.spec.own import split_reference
 from labtui_engine.spec.patterns import PatternRecipe
 from labtui_engine.spec.preset import schema
 from labtui_engine.spec.recipe import ImageRecipe
-from labtui_engine.stimuli.data import model_arguments
 
 
 class NamedModel:
@@ -31,11 +30,14 @@ class NamedModel:
 
     def put_in(self, document: dict[str, Any]) -> dict[str, Any]:
         """The preset with this model as its encoder."""
+        from labtui_engine.stimuli.data import model_arguments  # which loads NumPy
+
         kind: Any = schema(document).model_fields["recipe"].annotation
         recipe = validate(kind, document.get("recipe", {}))
         if not isinstance(recipe, ImageRecipe | PatternRecipe):
             raise InputError("this preset's networks have no encoder to replace; choose another")
-        return merged(document, {"recipe": {"model": self._ask(model_arguments(recipe))}})
+        unused = {"kind": "small-encoder", "blocks": 1} if isinstance(recipe, ImageRecipe) else {}
+        return merged(document, {"recipe": {"model": self._ask(model_arguments(recipe)) | unused}})
 
     def _ask(self, offered: dict[str, int]) -> dict[str, Any]:
         self._checker = self._checker or spawn(

@@ -21,6 +21,8 @@ WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+    "PYTHONSAFEPATH": "1",  # or a stray file in the working folder could be imported
+    "PYTORCH_NVML_BASED_CUDA_CHECK": "1",  # so that a user's file can ask, and workers still fork
     "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items()),
 }
 
@@ -31,7 +33,7 @@ def spawn(module: str, *arguments: str, model: str = "", **streams: Any) -> "sub
     It may load the code that `model` names, and no other.
     """
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", module, *arguments],
+        [sys.executable, "-m", module, *arguments],
         # CUDA should number the cards as NVML and nvidia-smi do.
         env={"CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
         | os.environ

@@ -12,7 +12,7 @@ from labtui_engine.spec.library import load_document
 from labtui_engine.spec.overrides import apply_overrides, editable, is_key
 from labtui_engine.spec.preset import Preset, parse_preset
 from labtui_engine.spec.settings import Probe
-from labtui_engine.spec.sources import built_in, own_presets
+from labtui_engine.spec.sources import built_in, own_presets, paper_of
 from labtui_engine.spec.variants import variant
 from labtui_engine.spec.wagering import WagerRecipe
 
@@ -67,10 +67,10 @@ def replication_requests(
     **run: Any,
 ) -> list[Request]:
     """Every preset of a paper, or of all. An override applies to those that have its key."""
-    papers = dict.fromkeys(name.split("-")[0] for name in built_in())
+    papers = dict.fromkeys(map(paper_of, built_in()))
     if paper is not None and paper not in papers:
         raise unknown("paper", paper, papers)
-    names = [name for name in built_in() if paper in (None, name.split("-")[0])]
+    names = [name for name in built_in() if paper in (None, paper_of(name))]
     for word in skip:
         if not word or not any(word in name for name in names):
             raise InputError(f"no preset has {word!r} in its name; `labtui presets` lists them")
@@ -128,14 +128,24 @@ def _derived(
 ) -> Request:
     """Another protocol on a preset's cohort: smaller by default, and without its claims."""
     checked = validate(Options, options)
-    base = parse_preset(load_document(reference, checked.scale, overrides))
+    overrides = dict(overrides or {})
+    written = load_document(reference, checked.scale, overrides)
+    whole = parse_preset(model.put_in(written) if model else written)
+    arms = {arm.name: arm for arm in whole.arms()}
+    if (cohort := str(overrides.pop("cohort", whole.cohort))) not in arms:
+        raise unknown("cohort", cohort, arms)
+    base = arms[cohort]
     if not base.recipe.sites:
         raise InputError(f"{reference} has no networks to lesion; choose another preset")
     if wagers := isinstance(base.recipe, WagerRecipe):
         _check_wagering(protocol, settings)
-    document = base.model_dump(
-        mode="json", include={"citation", "cohort", "recipe", "settings"}, serialize_as_any=True
-    )
+    document: dict[str, Any] = {
+        "recipe": base.recipe.model_dump(mode="json"),
+        "settings": base.settings.model_dump(mode="json"),
+    }
+    if model and cohort == whole.cohort:  # as it was before the model, which may get other sizes
+        document["recipe"]["model"] = written["recipe"]["model"]
+    document |= {"citation": whole.citation, "cohort": cohort}
     document |= {"title": title, "protocol": "pasquali.lesion" if wagers else protocol}
     # Wagering networks differ widely, and cost little.
     document["networks"] = min(base.networks, 120 if wagers else CHECK_NETWORKS)
@@ -146,11 +156,13 @@ def _derived(
     inherited |= {"contrasts": contrasts, "contrast": contrasts[len(contrasts) // 2]}
     known = editable(document)
     document["settings"] = {key: v for key, v in inherited.items() if f"settings.{key}" in known}
-    document = apply_overrides(document, overrides or {})
+    document = apply_overrides(document, overrides)
     document["settings"] |= {key: value for key, value in settings.items() if value is not None}
     if networks is not None:
         document["networks"] = networks
-    return _request(protocol, reference, document, checked, model)
+    request = _request(protocol, reference, document, checked, model)
+    changed = ", modified" * (request.preset.recipe != base.recipe)
+    return request._replace(variant=cohort + changed) if whole.variants else request
 
 
 def _check_wagering(protocol: str, settings: Mapping[str, Any]) -> None:

@@ -19,8 +19,8 @@ from labtui_engine.training.cohort import Cohort
 from labtui_engine.training.graph import replayed
 from labtui_engine.training.learner import Learner
 from labtui_engine.training.lessons import lessons
+from labtui_engine.training.precision import set_gpu_precision
 from labtui_engine.training.stack import block_inputs
-from labtui_engine.training.trainer import set_gpu_precision
 
 _STEPS = 8  # past the capture of the graph, and before rounding makes trainings drift apart
 _LESION = "conv1:gain=0.01+fc1:ablate=0.25"

@@ -18,7 +18,7 @@ from labtui_engine.runs.events import EventLog
 from labtui_engine.runs.executor import shards
 from labtui_engine.runs.folder import Run
 from labtui_engine.runs.options import Place
-from labtui_engine.runs.queue import cancel_jobs, job_name, queued_jobs
+from labtui_engine.runs.queue import cancel_jobs, job_name, queued_jobs, submitting
 from labtui_engine.spec.cluster import Slurm
 
 T = TypeVar("T")
@@ -62,10 +62,15 @@ class SlurmExecutor:
     def _gather(self, work: list[Any]) -> dict[int, list[Any]]:
         waiting, done = dict(enumerate(self._submit(work))), {}
         attempts, gone, asked = Counter(waiting.keys()), set[str](), time.monotonic()
+        unanswered = 0
         while waiting:
             time.sleep(0.2)
-            is_due = time.monotonic() - asked > _ASK_EVERY
-            alive, asked = (queued_jobs(self._run), time.monotonic()) if is_due else (None, asked)
+            alive = None
+            if time.monotonic() - asked > _ASK_EVERY:
+                alive, asked = queued_jobs(self._run), time.monotonic()
+                unanswered = unanswered + 1 if alive is None else 0
+                if unanswered == 10:
+                    self._events.note("squeue does not answer, so a job that dies would go unseen")
             for at, job in list(waiting.items()):
                 if job.paths.result_pickle.exists():
                     done[at] = _outcome(waiting.pop(at))
@@ -79,17 +84,24 @@ class SlurmExecutor:
     def _again(self, job: Any, work: Any, attempt: int) -> Any:
         if attempt > ATTEMPTS:
             raise LabError(
-                f"a Slurm job ended early {ATTEMPTS} times; see {job.paths.stderr}, "
-                "or give it more --time"
+                f"a Slurm job ended early {ATTEMPTS} times; see {job.paths.stderr}. If it ran "
+                "out of time or memory, run again with more; finished networks are cached"
             )
         self._events.note(f"Slurm job {job.job_id} ended early; its finished networks are kept")
         return self._submit([work])[0]
 
+    def _passes_on(self, variable: str) -> bool:
+        """sbatch's own variables would override what we ask for."""
+        ours = ["JOB_NAME", "TIMELIMIT", "OUTPUT", "ERROR", "ARRAY_INX", "NO_REQUEUE"]
+        ours += ["PARTITION"] * bool(self._slurm.parameters["partition"])
+        is_theirs = variable.startswith("SBATCH_") and variable.removeprefix("SBATCH_") not in ours
+        return is_theirs or variable == "SLURM_CONF"
+
     def _submit(self, work: list[Any]) -> list[Any]:
         # A job must not inherit the allocation that we may be in, but it needs the same cluster.
-        cluster = {name: value for name, value in os.environ.items() if name == "SLURM_CONF"}
+        cluster = {name: value for name, value in os.environ.items() if self._passes_on(name)}
         try:
-            with submitit.helpers.clean_env():
+            with submitting, submitit.helpers.clean_env():
                 os.environ |= cluster
                 jobs = self._slurm.submit_array(work)
         except submitit.core.utils.FailedJobError as error:

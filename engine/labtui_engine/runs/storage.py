@@ -43,6 +43,8 @@ def remove(runs: Sequence[str], cohorts: Sequence[str], scratch: bool) -> list[I
     doomed = {folder: "run" for name in runs for folder in _runs_named(name)}
     doomed |= {folder: "cohort" for name in cohorts for folder in _cohorts_named(name)}
     if scratch and paths.scratch().exists():
+        if busy := [run.id for run, status in list_runs()[0] if status.active and run.about.slurm]:
+            raise InputError(f"run {busy[0]} keeps its Slurm jobs in scratch; stop it first")
         doomed[paths.scratch()] = "scratch"
     with ExitStack() as locks:
         for folder in (folder for folder, kind in doomed.items() if kind == "cohort"):

@@ -1,7 +1,6 @@
 """The points of a sweep as one tidy table, with plots over the first swept key."""
 
 from collections import Counter
-from itertools import groupby
 from typing import Any, cast
 
 from labtui_engine.labels import label
@@ -32,13 +31,7 @@ def gather(run: Run) -> Result:
     if measured := [(keys, result) for keys, result in results if _headline(result)]:
         tables["sweep"], views = _sweep(measured, swept)
     if tables["verdicts"]:
-        counts = Counter((row["id"], row["verdict"]) for row in tables["verdicts"])
-        tables["tally"] = [
-            {"claim": claim}
-            | dict.fromkeys(VERDICTS, 0)
-            | {verdict: counts[claim, verdict] for _, verdict in pairs}
-            for claim, pairs in groupby(sorted(counts), lambda pair: pair[0])
-        ]
+        tables["tally"] = _tally(tables["verdicts"])
         views += _verdict_views(swept)
     title, columns = "Each point", ["part", *swept, "seconds", "failed"]
     is_whole = len(results) == len(parts)
@@ -56,12 +49,19 @@ def gather(run: Run) -> Result:
         else run.about.n_networks,
         variant=", ".join(variants) or None,
         notes=[
-            *dict.fromkeys(note for _, r in results if not r.tables for note in r.notes),
+            *_notes([result for _, result in results]),
             f"`labtui report {run.id}/{points[0]['part']}` shows a point's own tables and plots.",
         ],
         tables=tables,
         views=views,
     )
+
+
+def _notes(results: list[Result]) -> list[str]:
+    """Those that hold at every point, and the reasons why any point was not run."""
+    counts = Counter(note for result in results for note in set(result.notes))
+    kept = (n for r in results for n in r.notes if counts[n] == len(results) or not r.tables)
+    return list(dict.fromkeys(kept))
 
 
 def _keys(part: Run) -> Row:
@@ -125,14 +125,21 @@ def _sweep(results: list[tuple[Row, Result]], swept: list[str]) -> tuple[list[Ro
     return rows, [view.model_copy(update=shown), *charts]
 
 
+def _tally(verdicts: list[Row]) -> list[Row]:
+    counts = Counter((row["id"], row["variant"], row["verdict"]) for row in verdicts)
+    return [
+        {"claim": claim, "variant": variant} | {v: counts[claim, variant, v] for v in VERDICTS}
+        for claim, variant in dict.fromkeys(key[:2] for key in counts)
+    ]
+
+
 def _verdict_views(swept: list[str]) -> list[View]:
     return [
         TableView(
             name="Tally",
             title="Each claim's verdicts over the points",
-            note="Where a point changes the paper's method, its verdicts are marked as modified.",
             table="tally",
-            columns=["claim", *VERDICTS],
+            columns=["claim", "variant", *VERDICTS],
         ),
         TableView(
             name="Verdicts",

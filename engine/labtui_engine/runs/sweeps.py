@@ -70,8 +70,13 @@ def _distinct(key: str, values: Any) -> list[Any]:
 
 
 def _check(requests: list[Request], overrides: Mapping[str, Any]) -> None:
-    if both := [key for key in requests[0].point if key in overrides]:
-        raise InputError(f"{both[0]} is both set and swept; leave out one of the two")
+    swept = list(requests[0].point)
+    for at, key in enumerate(swept):
+        for other in [*swept[:at], *overrides]:
+            short, long = sorted([key, other], key=len)
+            if f".{long}".endswith(f".{short}") and not long.startswith("cohorts."):
+                twice = "both set and swept" if other in overrides else "swept twice"
+                raise InputError(f"{key} is {twice}; leave out one of the two")
     seen: dict[str, Request] = {}
     for request in requests:
         whole = f"{request.preset.model_dump()} {request.options.seed}"

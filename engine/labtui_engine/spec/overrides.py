@@ -53,7 +53,19 @@ def apply_overrides(document: dict[str, Any], overrides: Mapping[str, Any]) -> d
         if isinstance(flattened(document).get(full_key), list | tuple):
             value = value if isinstance(value, list | tuple) else [value]
         document = merged(document, nested(full_key, value))
+        if notes := _pinned(document, full_key, overrides):
+            document["notes"] = [*document.get("notes", ()), *notes]
     return document
+
+
+def _pinned(document: dict[str, Any], key: str, overrides: Mapping[str, Any]) -> list[str]:
+    """A note for each further cohort that a change to the first does not reach."""
+    flat, cohorts = flattened(document), document.get("cohorts")
+    return [
+        f"The cohort {name} keeps its own {key.rpartition('.')[2]}; {own} changes that."
+        for name in (cohorts if isinstance(cohorts, dict) else ())
+        if (own := f"cohorts.{name}.{key}") in flat and own not in overrides
+    ]
 
 
 def is_key(key: str, document: dict[str, Any]) -> bool:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from labtui_engine.errors import InputError
+from labtui_engine.paths import typed_path
 from labtui_engine.spec.base import Spec
 
 NAMED_MODEL = "_LABTUI_NAMED_MODEL"
@@ -37,6 +38,6 @@ def split_reference(reference: str) -> tuple[Path, str]:
     file, _, name = reference.rpartition(":")
     if not file.endswith(".py") or not name.isidentifier():
         raise InputError(f"{reference!r} is no model; write FILE.py:Class, as in net.py:Encoder")
-    if not (path := Path(file).expanduser().absolute()).is_file():
+    if not (path := typed_path(file).absolute()).is_file():
         raise InputError(f"there is no file {path}; check the path")
     return path, name

@@ -1,11 +1,11 @@
 """The recipes of Shekhar & Rahnev (2024): ordinary classifiers of drawn patterns."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from labtui_engine.errors import InputError
+from labtui_engine.paths import typed_path
 from labtui_engine.spec.base import Spec
 from labtui_engine.spec.own import OwnModel
 from labtui_engine.spec.recipe import Contrasts, NoiseSD, NoiseSDs, Recipe, Training, ordered
@@ -102,7 +102,7 @@ class Convnet(Spec):
     @field_validator("weights")
     @classmethod
     def _absolute(cls, weights: str | None) -> str | None:
-        return str(Path(weights).expanduser().absolute()) if weights else None
+        return str(typed_path(weights).absolute()) if weights else None
 
     @model_validator(mode="after")
     def _fits_architecture(self) -> Self:

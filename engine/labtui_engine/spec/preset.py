@@ -87,12 +87,16 @@ class Preset(Spec):
     citation: str = ""
     departures: tuple[str, ...] = ()
     """Where the preset follows something other than the paper's text, and why."""
+    notes: tuple[str, ...] = ()
+    """Shown above the result."""
     variant: str | None = None
     """A word for a version that is no replication, such as a much smaller model."""
     protocol: str
     """The module of `labtui_engine.studies` that tests the cohort."""
     networks: int = Field(ge=1, le=10_000)
     """Networks in the cohort."""
+    fewest_networks: int = 1
+    """With fewer, every verdict is inconclusive."""
     cohort: Name = "standard"
     """What tables call it."""
     recipe: Recipe
@@ -130,6 +134,7 @@ class Preset(Spec):
         further = self.settings.cohort_quantities or ()
         known = [*self.settings.quantities, *(f"{c}.{q}" for c in self.cohorts for q in further)]
         checked = [check.quantity for c in self.claims for check in (*c.checks, *c.given)]
+        known = list(self.settings.quantities) if self.variants else known  # which go for each
         for quantity in [*checked, *self.published]:
             if quantity not in known:
                 raise unknown("quantity", quantity, known)

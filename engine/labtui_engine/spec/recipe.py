@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from labtui_engine.errors import unknown
+from labtui_engine.paths import typed_path
 from labtui_engine.spec.base import Spec
 from labtui_engine.spec.own import OwnModel
 
@@ -81,7 +82,7 @@ class Stimuli(Spec):
             return data
         if "/" not in data and not (data and Path(data).exists()):
             raise unknown("data set or folder", data, DATA_SETS)
-        return str(Path(data).expanduser().absolute())
+        return str(typed_path(data).absolute())
 
     @field_validator("pair")
     @classmethod

@@ -8,6 +8,7 @@ from typing import Any
 
 from labtui_engine import paths
 from labtui_engine.errors import InputError, unknown
+from labtui_engine.paths import typed_path
 from labtui_presets import PAPERS
 
 _LARGEST_FILE = 1_000_000
@@ -30,12 +31,16 @@ def own_presets() -> dict[str, Path]:
     return {str(file) if file.stem in built_in() else file.stem: file for file in found}
 
 
+def paper_of(name: str) -> str:
+    return name.split("-")[0] if name in built_in() else "yours"
+
+
 def find(reference: str, beside: Path | None = None) -> Path:
     """`beside` is the file that extends this one. It may also name a built-in cohort."""
     shipped = built_in() | (built_in("cohorts") if beside else {})
     if reference in shipped:
         return shipped[reference]
-    path = own_presets().get(reference) or Path(reference).expanduser()
+    path = own_presets().get(reference) or typed_path(reference)
     path = beside.parent / path if beside else path
     if path.suffix != ".toml" and not path.is_file():
         raise unknown("preset", reference, shipped | own_presets())

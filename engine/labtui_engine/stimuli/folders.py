@@ -138,7 +138,7 @@ def _is_image(name: PurePath) -> bool:
 
 
 def _is_hidden(name: PurePath) -> bool:
-    return any(part.startswith((".", "__", "@eaDir")) for part in name.parts)
+    return any(part.startswith((".", "__MACOSX", "__pycache__", "@eaDir")) for part in name.parts)
 
 
 def _decoded(path: Path, content: bytes) -> Array:

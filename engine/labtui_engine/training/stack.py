@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from labtui_engine.arrays import Array, Arrays
+from labtui_engine.models.own import seed_global_streams
 from labtui_engine.spec.patterns import Schedule
 from labtui_engine.training.graph import replayed
 from labtui_engine.training.learner import Learner
@@ -28,7 +29,9 @@ def block_inputs(stage: Sequence[Lesson], block: int) -> list[Tensor]:
 
 
 class Stack:
-    def __init__(self, stage: Sequence[Lesson], dtype: torch.dtype) -> None:
+    def __init__(self, stage: Sequence[Lesson], dtype: torch.dtype, graphed: bool = True) -> None:
+        """A CUDA graph would freeze whatever a user's own model decides in Python."""
+        self._graphed = graphed
         self._stage, self._dtype, sources = stage, dtype, [lesson.source for lesson in stage]
         self._device, training = sources[0].device, sources[0].training
         objectives = [lesson.objective.to(self._device, dtype) for lesson in stage]
@@ -45,7 +48,9 @@ class Stack:
 
         `report` gets each block's first step, and its curves with the axes (step, network).
         """
-        step = replayed(self.learner.step, self._device, note)
+        step = (
+            replayed(self.learner.step, self._device, note) if self._graphed else self.learner.step
+        )
         if not self.done:
             yield from self._finished()
         while self.done < max(self.lengths):
@@ -53,7 +58,8 @@ class Stack:
                 part.to(self._dtype) for part in block_inputs(self._stage, self.done // BLOCK)
             ]
             first, outputs = self.done, []
-            self._seed_dropout()
+            if not self._graphed:
+                seed_global_streams(self._stage[0].source.seeds.of("own draws", first))
             while self.done < min(first + BLOCK, max(self.lengths)):
                 outputs.append(step(*(part[self.done - first] for part in inputs)))
                 self.done += 1
@@ -71,11 +77,6 @@ class Stack:
                 self.learner.restore(place, checkpoint)
                 self.done = int(checkpoint["steps"])
                 self._history[place] = list(checkpoint.get(VALIDATION, ()))
-
-    def _seed_dropout(self) -> None:
-        """A user's own model may draw from torch's global stream."""
-        streams = torch.cuda if self._device.type == "cuda" else torch.default_generator
-        streams.manual_seed(self._stage[0].source.seeds.of("dropout", self.done))
 
     def _finished(self) -> list[tuple[int, Arrays]]:
         if self.done % self.epoch == 0 and (examples := self._stage[0].source.validation()):

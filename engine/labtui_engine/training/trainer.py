@@ -13,6 +13,7 @@ from labtui_engine.arrays import Arrays, DamagedFileError, load_arrays, save_arr
 from labtui_engine.training.cohort import Cohort
 from labtui_engine.training.graph import out_of_memory
 from labtui_engine.training.lessons import lessons
+from labtui_engine.training.precision import set_gpu_precision
 from labtui_engine.training.stack import BLOCK, Stack
 
 LONG_TRAINING = 20.0
@@ -26,12 +27,6 @@ class Reporter(Protocol):
         """The network has taken `span` of its `steps`, and `curves` are the means over them."""
 
     def note(self, text: str) -> None: ...
-
-
-def set_gpu_precision(precision: str) -> None:
-    """Choose between tf32, which is faster, and ieee, which is true float32."""
-    torch.backends.cuda.matmul.fp32_precision = precision
-    torch.backends.cudnn.conv.fp32_precision = precision  # type: ignore[attr-defined]
 
 
 def train(
@@ -80,7 +75,7 @@ def _train_stack(
             state = {name: torch.tensor(array) for name, array in weights.items()}
             following[place].objective.network.load_state_dict(state, strict=False)
 
-    stack, started = Stack(stages[-1], dtype), time.monotonic()
+    stack, started = Stack(stages[-1], dtype, graphed=not cohort.recipe.own), time.monotonic()
     stack.restore(list(checkpoints.values()))
     saved = stack.done
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from labtui_engine.probing.wagers import Wagerer
@@ -17,9 +18,7 @@ _SHOWN = ["lesion", "test"]
 
 def study(lab: Lab[WagerLesionSettings, WagerRecipe]) -> Findings:
     played = lab.test(partial(respond, settings=lab.settings))
-    findings = analyse(dict(enumerate(played)), lab.settings)
-    findings.notes.append(f"These are the {lab.name} networks.")
-    return findings
+    return analyse(dict(enumerate(played)), lab.settings)
 
 
 def respond(network: Wagerer, settings: WagerLesionSettings) -> list[pd.DataFrame]:
@@ -48,4 +47,12 @@ def analyse(played: dict[int, list[pd.DataFrame]], settings: WagerLesionSettings
         },
         views=[*views, *[scores.meta_d_view(*_SHOWN)] * bool(summary["d_prime"].notna().any())],
         trials=trials,
+        notes=_inert(trials, settings.lesions),
     )
+
+
+def _inert(trials: pd.DataFrame, lesions: tuple[str, ...]) -> list[str]:
+    intact, *lesioned = np.split(trials[["decision", "confidence"]].to_numpy(), len(lesions) + 1)
+    same = [name for name, each in zip(lesions, lesioned, strict=True) if (each == intact).all()]
+    advice = "a gain leaves the larger unit the larger, so try noise or ablate"
+    return [f"No trial was changed by {', '.join(same)}; {advice}."] * bool(same)
