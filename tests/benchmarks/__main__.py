@@ -5,7 +5,17 @@ import sys
 import tempfile
 from importlib import import_module
 
-USUAL = ["training", "classifiers", "wagering", "metad", "files", "commands", "scaling", "tui"]
+USUAL = [
+    "training",
+    "classifiers",
+    "wagering",
+    "shares",
+    "metad",
+    "files",
+    "commands",
+    "scaling",
+    "tui",
+]
 
 with tempfile.TemporaryDirectory() as home:
     os.environ["LABTUI_HOME"] = home

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from labtui_engine import paths, read_trials
-from tests.benchmarks.commands import timed_with_memory
-from tests.benchmarks.timing import command_seconds, seconds
+from tests.benchmarks.timing import command_seconds, seconds, watched
 from tests.helpers import LABTUI
 
 
@@ -31,4 +30,5 @@ def measure():
     yield f"the same file through read_trials: {seconds(lambda: read_trials(file), 3):.2f} s"
     for rows, slider in ((10**6, False), (4 * 10**6, False), (4 * 10**6, True)):
         kind = "continuous confidence" if slider else "4 ratings"
-        yield f"{rows:,} rows, {kind}: {timed_with_memory('metad', simulated_file(rows, slider))}"
+        time, memory = watched(*LABTUI, "metad", simulated_file(rows, slider))
+        yield f"{rows:,} rows, {kind}: {time:.1f} s, {memory / 1e9:.2f} GB"

@@ -34,7 +34,7 @@ def watched(*command):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(each.memory_full_info().pss for each in family))
         with suppress(psutil.TimeoutExpired):
-            assert process.wait(0.3) == 0, command
+            assert process.wait(0.1) == 0, command
             return time.perf_counter() - started, peak
 
 

@@ -45,6 +45,17 @@ def measure():
     with Terminal(*LABTUI) as terminal:
         terminal.expect("webb-blindsight")
         yield f"idle on Presets: {idle(terminal)}"
+        for screen, keys, sign in [
+            ("the form", "e", "recipe.stimuli"),
+            ("Presets, back from it", "\x1b", "Scale"),
+            ("Runs", "3", "finished"),
+            ("a result", "\r", "Summary"),
+            ("its next tab", RIGHT, "own cut"),
+            ("Data", "4", "file"),
+        ]:
+            yield f"{screen}: {answer(terminal, keys, sign):.2f} s"
+    with Terminal(*LABTUI) as terminal:
+        terminal.expect("webb-blindsight")
         yield f"bench, from opening to its first answer: {answer(terminal, '2', 'done'):.1f} s"
         for name, keys in [
             ("conv2 gain", RIGHT),

@@ -9,6 +9,7 @@ import pandas as pd
 from labtui_engine.arrays import Array
 from labtui_engine.measures.metad import MetaDFit
 from labtui_engine.measures.statistics import Estimate, mean
+from labtui_engine.results import Chart, TableView
 
 RESPONSES = {"meta_d_s1": 'says "S1"', "meta_d_s2": 'says "S2"'}
 MEASURES = ["d_prime", "meta_d", *RESPONSES]
@@ -30,6 +31,39 @@ def slopes(measured: Array) -> Array:
     centred = measured[..., :1] - measured[..., :1].mean(1, keepdims=True)
     with np.errstate(invalid="ignore"):
         return np.asarray((centred * measured[..., 2:]).sum(1) / np.square(centred).sum(1))
+
+
+def conditions_view(*labels: str, note: str) -> TableView:
+    return TableView(
+        name="Conditions",
+        title="meta-d' for each response, as the contrast of S2 rises",
+        note=note,
+        table="summary",
+        columns=[*labels, "contrast", "d_prime", *RESPONSES, "n_flagged"],
+    )
+
+
+def curves_view(*labels: str, name: str, title: str, table: str) -> Chart:
+    return Chart(
+        kind="line",
+        name=name,
+        title=f"meta-d' against d', {title}",
+        table=table,
+        x="d_prime",
+        y="meta_d",
+        series=[*labels, "response"],
+        diagonal=True,
+    )
+
+
+def networks_view(*labels: str) -> TableView:
+    return TableView(
+        name="Networks",
+        title="Each network",
+        table="networks",
+        columns=[*labels, "network", "condition", *MEASURES, "n_flagged"],
+        detail=True,
+    )
 
 
 def as_rows(observer: str, measured: Array) -> pd.DataFrame:

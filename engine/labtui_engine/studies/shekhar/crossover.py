@@ -12,14 +12,14 @@ from labtui_engine.measures.metad import fit_meta_d
 from labtui_engine.measures.statistics import bootstrap, exact, mean
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import record
-from labtui_engine.results import Chart, TableView, View
+from labtui_engine.results import View
 from labtui_engine.spec.patterns import PatternRecipe
 from labtui_engine.spec.shekhar import CrossoverSettings
 from labtui_engine.stimuli.display import Display
 from labtui_engine.studies import responses
 from labtui_engine.studies.calibration import d_prime_of
 from labtui_engine.studies.protocol import Findings, Lab
-from labtui_engine.studies.responses import MEASURES, RESPONSES
+from labtui_engine.studies.responses import MEASURES
 from labtui_engine.studies.shekhar.levels import find_noise
 from labtui_engine.studies.trials import joined, recorded_trials
 
@@ -70,29 +70,7 @@ def _test(
 
 def _views() -> list[View]:
     return [
-        TableView(
-            name="Conditions",
-            title="meta-d' for each response, as the contrast of S2 rises",
-            note="Means with 95% intervals over networks.",
-            table="summary",
-            columns=["contrast", "d_prime", *RESPONSES, "n_flagged"],
-            digits=3,
-        ),
-        Chart(
-            kind="line",
-            name="Plot",
-            title="meta-d' against d', for each response",
-            table="curves",
-            x="d_prime",
-            y="meta_d",
-            series=["response"],
-            diagonal=True,
-        ),
-        TableView(
-            name="Networks",
-            title="Each network",
-            table="networks",
-            columns=["network", "condition", *MEASURES, "n_flagged"],
-            detail=True,
-        ),
+        responses.conditions_view(note="Means with 95% intervals over networks."),
+        responses.curves_view(name="Plot", title="for each response", table="curves"),
+        responses.networks_view(),
     ]

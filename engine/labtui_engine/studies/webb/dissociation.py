@@ -15,14 +15,14 @@ from labtui_engine.measures.simulate import two_detector_counts
 from labtui_engine.measures.statistics import Estimate, bootstrap, exact, largest_miss
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import record
-from labtui_engine.results import Chart, TableView, View
+from labtui_engine.results import Chart, View
 from labtui_engine.spec.webb import DissociationSettings
 from labtui_engine.stimuli.display import Display
+from labtui_engine.studies import responses
 from labtui_engine.studies.calibration import calibrate_display, d_prime_of
 from labtui_engine.studies.protocol import Findings, Lab
 from labtui_engine.studies.responses import (
     MEASURES,
-    RESPONSES,
     as_rows,
     crossover,
     curves_of,
@@ -132,24 +132,14 @@ def _views(noise: float) -> list[View]:
         "noiseless": "with no type-2 noise, beside people",
     }
     return [
-        TableView(
-            name="Conditions",
-            title="meta-d' for each response, as the contrast of S2 rises",
+        responses.conditions_view(
+            "observer",
             note="human: Maniscalco et al. (2016). fitted: with the type-2 noise that comes "
             "nearest to them. Last, simulated observers with equal variances.",
-            table="summary",
-            columns=["observer", "contrast", "d_prime", *RESPONSES, "n_flagged"],
         ),
         *(
-            Chart(
-                kind="line",
-                name=name.title(),
-                title=f"meta-d' against d', {title}",
-                table=f"{name}_curves",
-                x="d_prime",
-                y="meta_d",
-                series=["observer", "response"],
-                diagonal=True,
+            responses.curves_view(
+                "observer", name=name.title(), title=title, table=f"{name}_curves"
             )
             for name, title in titles.items()
         ),
@@ -164,11 +154,5 @@ def _views(noise: float) -> list[View]:
             diagonal=True,
             detail=True,
         ),
-        TableView(
-            name="Networks",
-            title="Each network",
-            table="networks",
-            columns=["observer", "network", "condition", *MEASURES, "n_flagged"],
-            detail=True,
-        ),
+        responses.networks_view("observer"),
     ]
