@@ -40,7 +40,14 @@ class PresetsScreen(Page):
         Binding("e", "edit", "Edit", tooltip="Change its settings first"),
         Binding("b", "bench", "Bench", tooltip="Lesion its networks on the bench"),
         Binding("a", "replicate", "All", tooltip="Run every preset of its paper, for a scoreboard"),
-        Binding("slash", "search", "Search", key_display="/", tooltip="Search the presets"),
+        Binding(
+            "slash",
+            "search",
+            "Search",
+            key_display="/",
+            priority=True,
+            tooltip="Search the presets",
+        ),
         Binding("escape", "end_search", show=False),
     ]
 
@@ -106,7 +113,7 @@ class PresetsScreen(Page):
             plain(preset.citation, "dim"),
             Text("Scale ", "bold") + plain(f"{scales}  {size}", "not bold"),
         ]
-        self._about.update(Text("\n\n").join(parts))
+        self._about.update(Text("\n\n").join(filter(None, parts)))
         self.call_after_refresh(self._look_ahead, name, self._scale)
 
     @work(thread=True, exclusive=True)
@@ -162,7 +169,7 @@ class PresetsScreen(Page):
                     self.open_run(start_replication(paper, requests))
 
     def action_search(self) -> None:
-        self._search.focus()
+        self.set_focus(self._search)  # at once, for the letters that a slow link sends with it
 
     def action_end_search(self) -> None:
         self._search.clear()

@@ -87,5 +87,5 @@ def _charts(curves: dict[str, Series], height: int) -> RenderableType:
     charts.add_row(
         *(TextChart([each], "", f"{name} by step", rows) for name, each in curves.items())
     )
-    charts.caption = "Line: mean over networks. Shade: lowest to highest. 25 steps a point."
+    charts.caption = "Line: mean over networks. Shade: lowest to highest."
     return charts
