@@ -131,7 +131,7 @@ class PresetsScreen(Page):
         return None
 
     def action_run(self) -> None:
-        if self._search.has_focus:
+        if self.focused is self._search:
             self._list.focus()
         elif request := self._request():
             self.start(request)

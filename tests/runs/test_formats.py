@@ -27,6 +27,21 @@ def test_a_cohort_of_format_1_is_found_and_answers_as_it_did(home):
     assert list(now.trials["evidence"]) == pytest.approx(list(then.trials["evidence"]), abs=1e-4)
 
 
+@pytest.mark.parametrize(("name", "part"), [("sweep", "parts/2"), ("wagers", "")])
+def test_so_do_a_sweep_and_the_other_papers_cohorts(home, cli, name, part):
+    stored = FORMAT_1.with_name("format_1_other_papers")
+    assert cli("report", stored / name, "--all")[0] == 0
+    assert len(labtui_engine.load_run(stored / name).trials) == {"sweep": 240, "wagers": 32}[name]
+
+    shutil.copytree(stored / "cohorts", home / "cohorts")
+    then = labtui_engine.load_run(stored / name / part)
+    now = labtui_engine.run(then.path / "preset.toml", device="cpu")
+    assert events(now, "learned") == []
+    assert list(now.trials["confidence"]) == pytest.approx(
+        list(then.trials["confidence"]), abs=1e-4
+    )
+
+
 def test_a_newer_format_asks_for_an_upgrade(finished):
     finished.write("run.json", finished.about.model_copy(update={"format": 99}))
     with pytest.raises(labtui_engine.InputError, match="newer labtui"):
