@@ -8,6 +8,8 @@ from labtui_engine.results import VERDICTS, Chart, Result, Row, TableView, View
 from labtui_engine.runs.folder import Run
 from labtui_engine.spec.overrides import format_value
 
+_MOST_LINES = 24  # for each point; an atlas has over a hundred
+
 
 def gather(run: Run) -> Result:
     parts = [(_keys(part), part) for part in run.parts]
@@ -39,14 +41,13 @@ def gather(run: Run) -> Result:
         TableView(name="Points", title=title, table="points", columns=columns, detail=is_whole)
     )
     variants = dict.fromkeys(r.variant for _, r in results if r.variant)
+    sizes = {part.about.n_networks for _, part in parts}
     return Result(
         **run.about.model_dump(include={"preset", "scale", "seed"}),
         title=f"{run.parts[0].preset.title}: a sweep over {' and '.join(swept)}",
         data=", ".join(dict.fromkeys(result.data for _, result in results)),
         device=", ".join(dict.fromkeys(result.device for _, result in results)),
-        n_networks=None
-        if len({p.about.n_networks for _, p in parts}) > 1
-        else run.about.n_networks,
+        n_networks=sizes.pop() if len(sizes) == 1 else None,
         variant=", ".join(variants) or None,
         notes=[
             *_notes([result for _, result in results]),
@@ -120,6 +121,7 @@ def _sweep(results: list[tuple[Row, Result]], swept: list[str]) -> tuple[list[Ro
             series=[*swept[1:], *labels],
         )
         for measure in measures
+        if len(last) <= _MOST_LINES
     ]
     shown = {"name": "Sweep", "table": "sweep", "columns": [*swept, *columns], "detail": False}
     return rows, [view.model_copy(update=shown), *charts]
