@@ -8,6 +8,7 @@ from labtui_engine.errors import InputError, unknown
 from labtui_engine.runs.named_model import NamedModel
 from labtui_engine.runs.options import Options
 from labtui_engine.spec.base import validate
+from labtui_engine.spec.documents import flattened, merged
 from labtui_engine.spec.library import load_document
 from labtui_engine.spec.overrides import apply_overrides, editable, is_key
 from labtui_engine.spec.preset import Preset, parse_preset
@@ -130,7 +131,10 @@ def _derived(
     checked = validate(Options, options)
     overrides = dict(overrides or {})
     written = load_document(reference, checked.scale, overrides)
-    whole = parse_preset(model.put_in(written) if model else written)
+    if "settings.lesions" in flattened(written) and model:
+        # They are about to be replaced, and may name the sites of either encoder.
+        written = merged(written, {"settings": {"lesions": ["z:gain=1"]}, "claims": []})
+    whole = parse_preset(written)
     arms = {arm.name: arm for arm in whole.arms()}
     if (cohort := str(overrides.pop("cohort", whole.cohort))) not in arms:
         raise unknown("cohort", cohort, arms)
@@ -143,8 +147,6 @@ def _derived(
         "recipe": base.recipe.model_dump(mode="json"),
         "settings": base.settings.model_dump(mode="json"),
     }
-    if model and cohort == whole.cohort:  # as it was before the model, which may get other sizes
-        document["recipe"]["model"] = written["recipe"]["model"]
     document |= {"citation": whole.citation, "cohort": cohort}
     document |= {"title": title, "protocol": "pasquali.lesion" if wagers else protocol}
     # Wagering networks differ widely, and cost little.
