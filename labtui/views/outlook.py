@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from rich.console import Group, RenderableType
+from rich.filesize import decimal
 from rich.text import Text
 
 from labtui.views.tables import grid
-from labtui.views.text import counted, disk, duration, plain, state
+from labtui.views.text import counted, duration, plain, state
 from labtui_engine.errors import LabError
 from labtui_engine.runs.cost import Cost, estimate
 from labtui_engine.runs.folder import list_runs
@@ -27,7 +28,7 @@ def budget(costs: Mapping[str, Cost]) -> RenderableType:
             cost.to_train,
             cost.cached,
             _flops(cost.flops),
-            disk(cost.bytes),
+            decimal(cost.bytes),
             _time(cost.seconds),
         )
         for name, cost in costs.items()
@@ -44,7 +45,7 @@ def total(costs: Iterable[Cost]) -> str:
     devices, _, to_train, seconds, flops, sizes = zip(*costs, strict=True)
     time = _time(None if None in seconds else sum(seconds))
     networks = counted(sum(to_train), "network")
-    work = f"{networks} to train, {_flops(sum(flops))} and {disk(sum(sizes))}"
+    work = f"{networks} to train, {_flops(sum(flops))} and {decimal(sum(sizes))}"
     return f"{work}: {time} on {devices[0]}"
 
 

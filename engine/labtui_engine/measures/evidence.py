@@ -15,6 +15,12 @@ def separation_and_spread(evidence: Array, stimulus: Array) -> tuple[float, floa
     return s2.mean() - s1.mean(), (s1.std(ddof=1) + s2.std(ddof=1)) / 2
 
 
+def by_outcome(confidence: Array, is_correct: Array) -> dict[str, float]:
+    """Mean confidence on correct trials and on errors; undefined where there are none."""
+    values = pd.Series(confidence)
+    return {"on_correct": values[is_correct].mean(), "on_error": values[~is_correct].mean()}
+
+
 def temperature(evidence: Array, stimulus: Array) -> float:
     """The divisor of the logits that gives the least log loss."""
     from scipy.optimize import minimize_scalar

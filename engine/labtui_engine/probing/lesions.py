@@ -9,7 +9,7 @@ from torch import Tensor
 
 from labtui_engine.probing.observer import Observer
 from labtui_engine.seeds import Seeds
-from labtui_engine.spec.lesion import Condition, Lesion
+from labtui_engine.spec.lesion import Condition, Lesion, at_site
 from labtui_engine.stimuli.display import generator
 
 
@@ -91,9 +91,7 @@ class LesionedNetwork:
         self._lesions.spread[site] = float(x.std())
 
     def _hook(self, within: Condition, site: str, x: Tensor) -> Tensor:
-        return self._lesions.apply(
-            tuple(each for each in within if each.site == site), x.contiguous()
-        )
+        return self._lesions.apply(at_site(within, site), x.contiguous())
 
     def _descend(self, x: Tensor, depth: int, members: Sequence[int]) -> dict[int, Tensor]:
         if depth == len(self._stages):
@@ -102,8 +100,7 @@ class LesionedNetwork:
         x = stage(x)
         branches: dict[Condition, list[int]] = defaultdict(list)
         for index in members:
-            here = tuple(each for each in self._conditions[index] if each.site == site)
-            branches[here].append(index)
+            branches[at_site(self._conditions[index], site)].append(index)
         logits: dict[int, Tensor] = {}
         for here, branch in branches.items():
             logits |= self._descend(self._lesions.apply(here, x), depth + 1, branch)

@@ -11,7 +11,7 @@ import torch
 from labtui_engine.arrays import Array, load_arrays
 from labtui_engine.models.wagering import Hook, Layer, TwoLayers, compare, unchanged, watch
 from labtui_engine.probing.lesions import Lesions
-from labtui_engine.spec.lesion import Condition
+from labtui_engine.spec.lesion import Condition, at_site
 from labtui_engine.spec.pasquali import Vision
 from labtui_engine.spec.wagering import BlindsightRecipe, GrammarRecipe, IowaRecipe, WagerRecipe
 from labtui_engine.stimuli import decks
@@ -111,8 +111,7 @@ class Wagerer:
             return activity
 
         def lesioning(site: str, activity: Array) -> Array:
-            here = tuple(lesion for lesion in condition if lesion.site == site)
-            return lesions.apply(here, torch.from_numpy(activity)).numpy()
+            return lesions.apply(at_site(condition, site), torch.from_numpy(activity)).numpy()
 
         if any(lesion.relative for lesion in condition):
             test(measuring)

@@ -96,8 +96,8 @@ def resume(
     options = validate(Options, changes | {"slurm": None if device else run.about.slurm})
     options.check()
     changes["slurm"] = options.slurm
-    for part in (part for part in run.parts or [run] if not model):
-        if own := part.preset.recipe.own:
+    for part in run.parts or [run]:
+        if not model and (own := part.preset.recipe.own):
             raise own.not_named()
     with _claim(run) as lock:
         cancel_jobs(run)  # which outlive a coordinator that was lost

@@ -48,6 +48,10 @@ def label(condition: Condition) -> str | None:
     return "+".join(map(str, condition)) or None
 
 
+def at_site(condition: Condition, site: str) -> Condition:
+    return tuple(lesion for lesion in condition if lesion.site == site)
+
+
 def sites_of(condition: Condition) -> str | None:
     return "+".join(dict.fromkeys(lesion.site for lesion in condition)) or None
 

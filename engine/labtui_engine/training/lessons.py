@@ -57,10 +57,11 @@ def lessons(cohort: Cohort, network: int) -> list[Lesson]:
         head = Decider(nn.Sequential(), deep.heads.in_features)
     first = {"epochs": training.frozen_epochs, "learning_rate": training.frozen_rate}
     frozen = training.model_copy(update=first | {"optimiser": "adam"})
-    inputs = partial(partial, features, Cohort[PatternRecipe](recipe, cohort.seed, cohort.device))
+    same = Cohort[PatternRecipe](recipe, cohort.seed, cohort.device)
+    pooled, maps = partial(features, same, "pooled"), partial(features, same, "maps")
     return [
-        Lesson(patterns(frozen, inputs=inputs("pooled")), Decision(head, deep.dropout)),
-        Lesson(patterns(training, inputs=inputs("maps")), Decision(deep, deep.dropout)),
+        Lesson(patterns(frozen, inputs=pooled), Decision(head, deep.dropout)),
+        Lesson(patterns(training, inputs=maps), Decision(deep, deep.dropout)),
     ]
 
 

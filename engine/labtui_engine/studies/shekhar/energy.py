@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from labtui_engine.arrays import Array
-from labtui_engine.measures.evidence import densities, temperature
+from labtui_engine.measures.evidence import by_outcome, densities, temperature
 from labtui_engine.measures.groups import means
 from labtui_engine.measures.histograms import histogram, probability_bins
 from labtui_engine.measures.statistics import (
@@ -82,12 +82,14 @@ def _test(
     rows, recorded = [], []
     for level, display in displays.items():
         seen = record(observer, display, trials, "test")
-        row, confidence = levels.measure(seen, display), pd.Series(seen.confidence)
-        on_correct, on_error = (confidence[seen.is_correct == each].mean() for each in (1, 0))
+        row = levels.measure(seen, display) | by_outcome(seen.confidence, seen.is_correct)
         scaled = expit(seen.confidence_logit / divisor).mean(dtype=float)
-        values = [on_correct, on_error, on_correct - on_error]
-        values += [row["confidence"] - row["accuracy"], scaled, scaled - row["accuracy"]]
-        row |= zip([*OUTCOMES, *CALIBRATION], values, strict=True)
+        row |= {
+            "resolution": row["on_correct"] - row["on_error"],
+            "overconfidence": row["confidence"] - row["accuracy"],
+            "scaled": scaled,
+            "scaled_excess": scaled - row["accuracy"],
+        }
         rows.append({"level": level, "network": observer.index} | row)
         recorded.append(recorded_trials(seen, observer.index, level))
 

@@ -57,13 +57,17 @@ def by_level(networks: pd.DataFrame, name: str) -> Array:
     return networks.pivot(index="network", columns="level", values=name)[list(LEVELS)].to_numpy()
 
 
+def _change(values: Array) -> Estimate:
+    return mean(values[:, -1] - values[:, 0])
+
+
 def effects(networks: pd.DataFrame, measures: Iterable[str]) -> dict[str, Estimate]:
     quantities: dict[str, Estimate] = {}
     for name in measures:
         values = by_level(networks, name)
         found = dict(zip(LEVELS, map(mean, values.T), strict=True)) | {
             "mean": mean(values.mean(1)),
-            "change": mean(values[:, -1] - values[:, 0]),
+            "change": _change(values),
             "least_step": bootstrap(lambda means: np.diff(means).min(1), values),
         }
         quantities |= {f"{key}.{name}": estimate for key, estimate in found.items()}
@@ -74,9 +78,10 @@ def tests(networks: pd.DataFrame, measures: Iterable[str]) -> pd.DataFrame:
     """The ANOVA over all levels, and the paired test of high against low."""
     rows = []
     for name in measures:
-        change = effects(networks, [name])[f"change.{name}"]
+        values = by_level(networks, name)
+        change = _change(values)
         paired = change.columns("change") | {"p": p_value(change)}
-        rows.append({"measure": name} | paired | repeated_measures(by_level(networks, name)))
+        rows.append({"measure": name} | paired | repeated_measures(values))
     return pd.DataFrame(rows)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from labtui_engine.measures.evidence import by_outcome
 from labtui_engine.measures.groups import means
 from labtui_engine.measures.ideal import Gaussians
 from labtui_engine.measures.statistics import (
@@ -109,12 +110,11 @@ def score(observer: Observer, seen: Recording) -> dict[str, float]:
         shown = Gaussians.fit(seen.z[seen.stimulus == 0], seen.z[seen.stimulus == 1])
         scores = observer.ideal.performance(shown)
     else:
-        confidence = pd.Series(~seen.opted_out if objective == "reward" else seen.confidence)
+        confidence = ~seen.opted_out if objective == "reward" else seen.confidence
         scores = {
             "accuracy": float(seen.is_correct.mean()),
-            "confidence": confidence.mean(),
-            "on_correct": confidence[seen.is_correct].mean(),
-            "on_error": confidence[~seen.is_correct].mean(),
+            "confidence": float(confidence.mean()),
+            **by_outcome(confidence, seen.is_correct),
         }
     return scores | {
         "opt_out": 1 - scores["confidence"] if objective == "reward" else np.nan,
