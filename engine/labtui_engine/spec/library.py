@@ -38,7 +38,9 @@ def entry(name: str) -> Entry:
     except InputError as error:
         return Entry(name, f"cannot be run: {error}", error=str(error))
     words = (document[key] for key in ("title", "summary", "citation"))
-    claims, figures = (tuple(c[key] for c in document["claims"]) for key in ("id", "figure"))
+    claims, figures = (
+        tuple(claim.get(key, "") for claim in document["claims"]) for key in ("id", "figure")
+    )
     return Entry(name, *words)._replace(claims=claims, figures=figures)
 
 

@@ -8,40 +8,18 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import AfterValidator, Field, create_model, model_validator
 
 from labtui_engine.errors import InputError, unknown
-from labtui_engine.spec import architectures, pasquali, shekhar, wagering, webb
+from labtui_engine.spec import architectures, wagering
 from labtui_engine.spec.base import Spec, validate
 from labtui_engine.spec.claims import Claim
 from labtui_engine.spec.documents import flattened, merged
 from labtui_engine.spec.lesion import parse_condition
 from labtui_engine.spec.patterns import PatternRecipe
+from labtui_engine.spec.protocols import settings_of
 from labtui_engine.spec.recipe import ImageRecipe, Recipe
-from labtui_engine.spec.settings import AtlasSettings, LesionSettings, Settings
+from labtui_engine.spec.settings import LesionSettings, Settings
 
 Scale = Literal["quick", "paper"]
 MOST_TRIALS = 50_000_000
-PROTOCOLS: dict[str, type[Settings]] = {
-    "lesion": LesionSettings,
-    "atlas": AtlasSettings,
-    "pasquali.blindsight": pasquali.BlindsightSettings,
-    "pasquali.grammar": pasquali.GrammarSettings,
-    "pasquali.iowa": pasquali.IowaSettings,
-    "pasquali.lesion": pasquali.WagerLesionSettings,
-    "shekhar.base_rate": shekhar.BaseRateSettings,
-    "shekhar.crossover": shekhar.CrossoverSettings,
-    "shekhar.energy": shekhar.EnergySettings,
-    "shekhar.features": shekhar.FeatureSettings,
-    "webb.bias": webb.BiasSettings,
-    "webb.decoding": webb.DecodingSettings,
-    "webb.dissociation": webb.DissociationSettings,
-    "webb.early_noise": webb.EarlyNoiseSettings,
-    "webb.evidence_space": webb.EvidenceSpaceSettings,
-    "webb.geometry": webb.GeometrySettings,
-    "webb.late_noise": webb.LateNoiseSettings,
-    "webb.latent": webb.LatentSettings,
-    "webb.partial_loss": webb.PartialLossSettings,
-    "webb.regimes": webb.RegimeSettings,
-    "webb.units": webb.UnitSettings,
-}
 _TELLING_KEYS: dict[str, type[Recipe]] = {
     architectures.KEY: PatternRecipe,
     "recipe.model.kind": ImageRecipe,
@@ -161,10 +139,7 @@ class Preset(Spec):
 
 def schema(document: dict[str, Any]) -> type[Preset]:
     """The kind of preset that a document's protocol calls for."""
-    protocol = str(document.get("protocol", ""))
-    if protocol not in PROTOCOLS:
-        raise unknown("protocol", protocol, PROTOCOLS)
-    settings, keys = PROTOCOLS[protocol], flattened(document)
+    settings, keys = settings_of(str(document.get("protocol", ""))), flattened(document)
     told = (kind for key, kind in _TELLING_KEYS.items() if key in keys)
     return _with_parts(next(told, settings.recipes[0]), settings)
 
