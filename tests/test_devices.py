@@ -10,7 +10,7 @@ from labtui_engine import InputError, devices
 
 @pytest.fixture
 def three_cards(monkeypatch):
-    """Card 0 is busy, card 1 idle but full, and card 2 free."""
+    """Card 0 is busy, card 1 idle but full, and card 2 free but old."""
     loads, used = [90, 0, 5], [10, 75, 2]
     fakes = {
         "nvmlInit": lambda: None,
@@ -20,6 +20,7 @@ def three_cards(monkeypatch):
         "nvmlDeviceGetHandleByIndex": lambda card: card,
         "nvmlDeviceGetUUID": lambda card: f"GPU-{card}abc",
         "nvmlDeviceGetName": lambda card: f"card {card}",
+        "nvmlDeviceGetCudaComputeCapability": lambda card: (7, 0) if card == 2 else (9, 0),
         "nvmlDeviceGetUtilizationRates": lambda card: SimpleNamespace(gpu=loads[card]),
         "nvmlDeviceGetMemoryInfo": lambda card: SimpleNamespace(used=used[card], total=80),
     }
@@ -79,6 +80,17 @@ def test_a_driver_that_is_too_old_leaves_the_cpu(monkeypatch):
     assert devices.choose_gpus("auto") == []
     with pytest.raises(InputError, match=r"needs CUDA 13\.0, and the driver has CUDA 12"):
         devices.choose_gpus("cuda")
+
+
+@pytest.mark.usefixtures("three_cards")
+def test_a_card_that_is_too_old_is_passed_over(monkeypatch):
+    monkeypatch.setattr(devices, "torch_cuda", lambda: "13.0")
+    monkeypatch.setattr(pynvml, "nvmlSystemGetCudaDriverVersion", lambda: 13000)
+    assert devices.choose_gpus("auto") == devices.choose_gpus("cuda:1") == [1]
+    with pytest.raises(InputError, match="card 2 is too old"):
+        devices.choose_gpus("cuda:1,2")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "2")
+    assert devices.choose_gpus("auto") == []
 
 
 @pytest.mark.usefixtures("three_cards")

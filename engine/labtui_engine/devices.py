@@ -24,6 +24,7 @@ class Gpu(NamedTuple):
     load: float
     memory_used: int
     memory: int
+    capability: tuple[int, int] | None = None
 
     @property
     def busyness(self) -> float:
@@ -88,7 +89,9 @@ def visible_gpus() -> list[Gpu]:
             rates = ask(nvml.nvmlDeviceGetUtilizationRates, handle)
             used, total = (memory.used, memory.total) if memory else (0, 1)
             name = ask(nvml.nvmlDeviceGetName, handle) or "GPU"
-            gpus.append(Gpu(number, name, rates.gpu / 100 if rates else 0.0, used, total))
+            capability = ask(nvml.nvmlDeviceGetCudaComputeCapability, handle)
+            load = rates.gpu / 100 if rates else 0.0
+            gpus.append(Gpu(number, name, load, used, total, capability))
         return gpus
     finally:
         nvml.nvmlShutdown()
@@ -102,8 +105,8 @@ def torch_cuda() -> str | None:
     return cast(str | None, runpy.run_path(str(version))["cuda"])
 
 
-def cuda_obstacle() -> str | None:
-    """Why torch cannot use the GPUs that are visible, if it cannot."""
+def cuda_obstacle(gpu: Gpu) -> str | None:
+    """Why torch cannot use that card, if it cannot."""
     import pynvml as nvml
 
     if not (needed := torch_cuda()):
@@ -115,8 +118,11 @@ def cuda_obstacle() -> str | None:
         nvml.nvmlShutdown()
     # A data centre's compatibility libraries let an old driver run a newer CUDA.
     is_bridged = "compat" in os.environ.get("LD_LIBRARY_PATH", "")
-    if offered < int(needed.split(".")[0]) and not is_bridged:
+    major = int(needed.split(".")[0])
+    if offered < major and not is_bridged:
         return f"this torch needs CUDA {needed}, and the driver has CUDA {offered}"
+    if major >= 13 and gpu.capability and gpu.capability < (7, 5):
+        return f"this torch needs CUDA {needed}, for which the {gpu.name} is too old"
     return None
 
 
@@ -127,13 +133,15 @@ def choose_gpus(device: str) -> list[int]:
     gpus = [] if device == "cpu" else visible_gpus()
     if device.startswith("cuda") and not gpus:
         raise InputError("no GPU is visible here; use --device cpu, or see `labtui doctor`")
-    if gpus and (obstacle := cuda_obstacle()):
-        if device != "auto":
-            raise InputError(f"{obstacle}; install a torch that fits, or use --device cpu")
-        return []
-    if ":" not in device:
-        return [min(gpus, key=lambda gpu: gpu.busyness).number] if gpus else []
-    numbers = list(dict.fromkeys(map(int, device.removeprefix("cuda:").split(","))))
-    if max(numbers) >= len(gpus):
-        raise InputError(f"no GPU {max(numbers)}; choose from cuda:0 to cuda:{len(gpus) - 1}")
-    return numbers
+    if ":" in device:
+        numbers = list(dict.fromkeys(map(int, device.removeprefix("cuda:").split(","))))
+        if max(numbers) >= len(gpus):
+            raise InputError(f"no GPU {max(numbers)}; choose from cuda:0 to cuda:{len(gpus) - 1}")
+        chosen = [gpus[number] for number in numbers]
+    else:
+        chosen = sorted(gpus, key=lambda gpu: (bool(cuda_obstacle(gpu)), gpu.busyness))[:1]
+    for obstacle in filter(None, map(cuda_obstacle, chosen)):
+        if device == "auto":
+            return []
+        raise InputError(f"{obstacle}; install a torch that fits, or use --device cpu")
+    return [gpu.number for gpu in chosen]

@@ -58,8 +58,9 @@ def _here(run: Run, events: EventLog, device: str, workers: int | None) -> None:
     study = find_protocol(run.preset)  # imported, like the data, before the workers are forked
     with ExitStack() as held:
         executor = held.enter_context(closing(LocalExecutor(run.preset, device, workers)))
-        if device == "auto" and visible_gpus() and (obstacle := cuda_obstacle()):
-            events.note(f"there is a GPU, but {obstacle}; running on the CPU")
+        obstacles = [cuda_obstacle(gpu) for gpu in visible_gpus()] if device == "auto" else []
+        if obstacles and all(obstacles):
+            events.note(f"there is a GPU, but {obstacles[0]}; running on the CPU")
         lab = _trained_labs(run, executor, events, held)
         lab.keep = held.enter_context(trials_file(run.path / "trials.parquet"))
         findings: Findings = study(lab)
