@@ -97,6 +97,8 @@ class ClaimResult(Record):
     variant: str | None
     reason: str | None
     checks: list[CheckResult]
+    point: Row | None = None
+    """In a sweep, the values of its keys."""
 
 
 class Result(Record):
@@ -112,3 +114,8 @@ class Result(Record):
     tables: dict[str, list[Row]]
     claims: list[ClaimResult] = []
     views: list[View] = []
+
+    @property
+    def listed_claims(self) -> list[ClaimResult]:
+        """Those to show one by one. A sweep's are shown as tables."""
+        return [claim for claim in self.claims if claim.point is None]

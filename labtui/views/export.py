@@ -39,8 +39,8 @@ def export(run: Run, folder: Path) -> list[Path]:
         raise InputError(f"{folder} exists and is not an empty folder; choose a new one")
     folder.mkdir(parents=True, exist_ok=True)
     tables = {name: rows for name, rows in result.tables.items() if rows}
-    if result.claims:
-        tables["claims"] = [claim.model_dump(exclude={"checks"}) for claim in result.claims]
+    if claims := result.listed_claims:
+        tables["claims"] = [claim.model_dump(exclude={"checks", "point"}) for claim in claims]
     for name, rows in tables.items():
         _write_csv(folder / f"{Path(name).name}.csv", rows)
     if "counts" in tables:

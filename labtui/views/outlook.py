@@ -67,7 +67,9 @@ def outlook(request: Request) -> Text:
         about = run.about
         if (status.status, about.command, about.preset, about.scale, about.variant) == wanted:
             with suppress(LabError):
-                verdicts = [plain(f"{c.id:<22} ") + state(c.verdict) for c in run.result.claims]
+                verdicts = [
+                    plain(f"{c.id:<22} ") + state(c.verdict) for c in run.result.listed_claims
+                ]
                 title = Text.assemble(("Last verdicts", "bold"), plain(f" (run {run.id})"))
                 return Text("\n").join([*lines, title, *verdicts])
     return Text("\n").join([*lines, Text("Not yet run at this scale.", "dim")])

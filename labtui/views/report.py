@@ -90,7 +90,7 @@ def _sections(result: Result, everything: bool, colour: bool) -> Iterator[Render
             yield draw(view, result.tables, colour=colour)
         if view.note:
             yield plain(view.note, "dim")
-    title, claims = "Claims", result.claims
+    title, claims = "Claims", result.listed_claims
     if "scoreboard" in result.tables and not everything:
         title = "Claims that were not borne out"
         left_out = {row["reason"] for row in result.tables.get("left_out", ())}

@@ -27,6 +27,8 @@ def test_a_grid_is_its_points_run_alone(cli, tmp_path):
     assert labtui_engine.load_run(f"{run.id}/2").result == alone.result
     assert run.trials.groupby(["channels", "settings.noise"]).size().tolist() == [2000] * 4
     assert set(run.tables["verdicts"]["variant"]) == {"modified"}
+    claims = [c["point"] | {"verdict": c["verdict"]} for c in run.document()["claims"]]
+    assert claims == run.tables["verdicts"][list(claims[0])].to_dict("records")
 
     assert "meta-d' against channels" in cli("report", run.id)[1]
     assert cli("export", run.id, tmp_path / "out")[0] == 0

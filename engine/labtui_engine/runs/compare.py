@@ -20,7 +20,9 @@ def compare(first: Run, second: Run) -> Result:
     shared = [key for key in settings["A"] if key in settings["B"]]
     keys = dict.fromkeys([*settings["A"], *settings["B"]])
     alike = bool(first.result.n_networks) == bool(second.result.n_networks)
-    verdicts = {side: {c.id: c.verdict for c in run.result.claims} for side, run in runs.items()}
+    verdicts = {
+        side: {c.id: c.verdict for c in run.result.listed_claims} for side, run in runs.items()
+    }
     tables = {
         "settings": [
             {"setting": key} | {side: settings[side].get(key) for side in runs}

@@ -54,6 +54,11 @@ def gather(run: Run) -> Result:
             f"`labtui report {run.id}/{points[0]['part']}` shows a point's own tables and plots.",
         ],
         tables=tables,
+        claims=[
+            claim.model_copy(update={"point": keys})
+            for keys, result in results
+            for claim in result.claims
+        ],
         views=views,
     )
 

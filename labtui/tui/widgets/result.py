@@ -71,7 +71,7 @@ class ResultTabs(Vertical):
         self._result, self._extras = result, extra_tabs
         first = {view.name: view for view in result.views if view.name == "Scoreboard"}
         self._tabs: dict[str, View | Widget | None] = {**first}
-        self._tabs |= {"Claims": None} if result.claims else {}
+        self._tabs |= {"Claims": None} if result.listed_claims else {}
         self._tabs |= {view.name: view for view in result.views} | extra_tabs
         self._bar, self._rows, self._figure = TabBar(), Rows(), Figure()
         self._title, self._note = Static(), Static()
@@ -103,7 +103,7 @@ class ResultTabs(Vertical):
         if isinstance(view, Widget):
             shown = view
         elif view is None:
-            self._figure.show(lambda _: verdicts(self._result.claims))
+            self._figure.show(lambda _: verdicts(self._result.listed_claims))
         else:
             title, note = view.title, view.note
             if isinstance(view, TableView):
