@@ -84,6 +84,13 @@ def cohort(file, monkeypatch):
     return of
 
 
+def test_a_size_that_the_model_does_not_take_is_noted(file):
+    request = study_request(
+        PRESET, overrides={"channels": 4, "latent": 7}, model=NamedModel(f"{file}:Plain")
+    )
+    assert request.preset.notes == ("Plain takes no `latent`, so setting that did not change it.",)
+
+
 def test_code_runs_only_when_it_is_named(file, cli, tmp_path):
     model, marker = f"{file}:Plain", file.with_name("loaded")
     run = labtui_engine.run(PRESET, networks=2, overrides=TINY, model=model, device="cpu")

@@ -1,6 +1,7 @@
 """The model that `--model` names. It is tried in another process, so this one loads no torch."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 from typing import IO, Any, cast
@@ -28,7 +29,7 @@ class NamedModel:
                 with suppress(OSError):
                     pipe.close()
 
-    def put_in(self, document: dict[str, Any]) -> dict[str, Any]:
+    def put_in(self, document: dict[str, Any], overrides: Iterable[str]) -> dict[str, Any]:
         """The preset with this model as its encoder."""
         from labtui_engine.stimuli.data import model_arguments  # which loads NumPy
 
@@ -37,7 +38,17 @@ class NamedModel:
         if not isinstance(recipe, ImageRecipe | PatternRecipe):
             raise InputError("this preset's networks have no encoder to replace; choose another")
         unused = {"kind": "small-encoder", "blocks": 1} if isinstance(recipe, ImageRecipe) else {}
-        return merged(document, {"recipe": {"model": self._ask(model_arguments(recipe)) | unused}})
+        offered = model_arguments(recipe)
+        model = self._ask(offered)
+        taken = {"channels": model["channels"], "latent": model["own"]["latent"]}
+        asked = {key.rpartition(".")[2] for key in overrides if not key.startswith("cohorts.")}
+        notes = [
+            f"{model['own']['name']} takes no `{key}`, so setting that did not change it."
+            for key, value in taken.items()
+            if key in asked and value != offered[key]
+        ]
+        notes = [*document.get("notes", ()), *notes]
+        return merged(document, {"recipe": {"model": model | unused}, "notes": notes})
 
     def _ask(self, offered: dict[str, int]) -> dict[str, Any]:
         self._checker = self._checker or spawn(

@@ -43,7 +43,7 @@ def study_request(
     checked, size = validate(Options, options), {} if networks is None else {"networks": networks}
     document = load_document(reference, checked.scale, overrides)
     document = apply_overrides(document, {**(overrides or {}), **size})
-    return _request("run", reference, document, checked, model)
+    return _request("run", reference, document, checked, model, overrides or {})
 
 
 def _request(
@@ -52,9 +52,10 @@ def _request(
     document: dict[str, Any],
     options: Options,
     model: NamedModel | None,
+    overrides: Mapping[str, Any],
 ) -> Request:
     options.check()
-    preset = parse_preset(model.put_in(document) if model else document)
+    preset = parse_preset(model.put_in(document, overrides) if model else document)
     if not model and (own := next((a.recipe.own for a in preset.arms() if a.recipe.own), None)):
         raise own.not_named()
     name = reference if reference in own_presets() else Path(reference).name
@@ -162,7 +163,7 @@ def _derived(
     document["settings"] |= {key: value for key, value in settings.items() if value is not None}
     if networks is not None:
         document["networks"] = networks
-    request = _request(protocol, reference, document, checked, model)
+    request = _request(protocol, reference, document, checked, model, overrides)
     changed = ", modified" * (request.preset.recipe != base.recipe)
     return request._replace(variant=cohort + changed) if whole.variants else request
 
