@@ -69,7 +69,7 @@ def rates():
 
     from labtui_engine.probing.observer import Observer
     from labtui_engine.probing.probe import respond
-    from labtui_engine.runs.arithmetic import forward_flops
+    from labtui_engine.runs.arithmetic import size
     from labtui_engine.spec.library import load_preset
     from labtui_engine.training.cohort import Cohort
 
@@ -77,7 +77,7 @@ def rates():
     peak = 2 * 2000**3 / seconds(lambda: square @ square, 3)
     observer = Observer(Cohort(load_preset("webb-blindsight").recipe, 7, "cpu"), 0)
     taken = seconds(lambda: respond(observer, [()], 0.5, 4, 10_000, ""), 3)
-    rate = 10_000 * forward_flops(observer.cohort.recipe) / taken
+    rate = 10_000 * size(observer.cohort.recipe).forward_flops / taken
     print(f"a core: {peak / 1e9:.0f} GFLOP/s in a matrix product, {rate / 1e9:.0f} in probing")
 
 

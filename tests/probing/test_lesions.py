@@ -10,12 +10,13 @@ from labtui_engine.probing import probe as probing
 from labtui_engine.probing.lesions import LesionedNetwork
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import record
+from labtui_engine.runs.self_check import small_recipe
 from labtui_engine.spec.lesion import parse_condition
 from labtui_engine.stimuli.display import Display
 from labtui_engine.training import trainer
 from labtui_engine.training.cohort import Cohort
 from tests.plain import plain_copy
-from tests.training.tools import small_recipe, trained
+from tests.training.tools import trained
 
 # Where each site's output is in the plain network.
 LAYERS = {"conv1": 2, "conv2": 5, "conv3": 8, "fc1": 12, "fc2": 15, "z": 16}

@@ -4,11 +4,11 @@ import torch
 from scipy.stats import norm
 
 from labtui_engine import InputError
+from labtui_engine.runs.self_check import small_recipe
 from labtui_engine.seeds import Seeds
 from labtui_engine.stimuli.data import load_data
 from labtui_engine.stimuli.display import Display, generator
 from labtui_engine.stimuli.image_source import ImageSource, augment, present
-from tests.training.tools import small_recipe
 
 CPU = torch.device("cpu")
 

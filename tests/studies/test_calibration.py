@@ -32,6 +32,9 @@ def test_a_twentieth_of_a_sweep_finds_what_the_sweep_would(monkeypatch):
     assert len(streams) <= 2 * 2 * 500 / 20
     assert set(streams) == {"calibration"}
 
+    searched = len(streams)
+    assert (bias.match_accuracy(lab).displays, len(streams)) == (displays, searched)
+
     def accuracy(display):
         return np.mean(lab.test(lambda o: record(o, display, 2000, streams[0]).is_correct.mean()))
 

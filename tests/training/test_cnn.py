@@ -7,11 +7,12 @@ import pytest
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from labtui_engine.runs.arithmetic import forward_flops
+from labtui_engine.runs.arithmetic import size
+from labtui_engine.runs.self_check import small_recipe
 from labtui_engine.training import trainer
 from labtui_engine.training.cohort import Cohort
 from tests.plain import plain_cnn, plain_epochs
-from tests.training.tools import assert_same, lesson, small_recipe, trained
+from tests.training.tools import assert_same, lesson, trained
 
 # So few images are soon learned by heart, and the validation loss turns up.
 OVERFITTED = {"data": "noisy-gabor", "images": 40, "epochs": 30, "patience": 3}
@@ -73,4 +74,4 @@ def test_the_cost_is_what_torch_counts():
     recipe = small_recipe("cnn")
     with FlopCounterMode(display=False) as counter:
         lesson(recipe).objective.network(torch.zeros(1, 3, 45, 45))
-    assert forward_flops(recipe) == pytest.approx(counter.get_total_flops(), 0.01)
+    assert size(recipe).forward_flops == pytest.approx(counter.get_total_flops(), 0.01)

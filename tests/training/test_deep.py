@@ -14,7 +14,7 @@ from labtui_engine import InputError
 from labtui_engine.errors import UnavailableError
 from labtui_engine.models import imagenet, pretrained
 from labtui_engine.probing.observer import Observer
-from labtui_engine.runs.arithmetic import forward_flops
+from labtui_engine.runs.arithmetic import size
 from labtui_engine.spec.library import load_preset
 from labtui_engine.stimuli.pattern_source import training_set
 from labtui_engine.training import transfer
@@ -124,7 +124,7 @@ def test_the_cost_is_near_what_torch_counts(deep, architecture):
     network.freeze()
     with FlopCounterMode(display=False) as counter:
         network(torch.zeros(1, 1, 100, 100))
-    assert forward_flops(cohort.recipe) == pytest.approx(counter.get_total_flops(), 0.1)
+    assert size(cohort.recipe).forward_flops == pytest.approx(counter.get_total_flops(), 0.1)
 
 
 def test_a_deep_cohort_can_be_lesioned(deep):

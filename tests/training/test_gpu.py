@@ -3,10 +3,10 @@ import pytest
 import torch
 
 import labtui_engine
-from labtui_engine.runs.self_check import check
+from labtui_engine.runs.self_check import KINDS, check
 from labtui_engine.training.graph import GraphedStep
 from tests.helpers import PRESET, events
-from tests.training.tools import KINDS, stack
+from tests.training.tools import stack
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 

@@ -11,13 +11,15 @@ from torch.distributions import Normal, kl_divergence
 from torch.nn import functional
 from torch.utils.flop_counter import FlopCounterMode
 
-from labtui_engine.runs.arithmetic import training_flops
+from labtui_engine.runs.arithmetic import size
+from labtui_engine.runs.self_check import KINDS, check_kind, small_recipe
 from labtui_engine.spec.library import load_preset
 from labtui_engine.stimuli.data import extent
 from labtui_engine.training import trainer
 from labtui_engine.training.cohort import TRAINING_VERSION, Cohort
 from labtui_engine.training.lessons import _on_images
-from tests.training.tools import KINDS, assert_same, lesson, small_recipe, stack, trained
+from labtui_engine.training.optimisers import Optimiser
+from tests.training.tools import assert_same, lesson, stack, trained
 
 NEW = [kind for kind in KINDS if kind != "pair"]
 
@@ -163,4 +165,18 @@ def test_the_cost_is_what_torch_counts(name):
     with FlopCounterMode(display=False) as counter:
         network(torch.randn(2, colours, 32, 32), *[torch.randn(2, 2)] * (name == "vae"))
     shown = images * recipe.training.epochs / (5 if name == "vae" else 1)
-    assert training_flops(recipe) == pytest.approx(3 * shown * counter.get_total_flops() / 2, 0.02)
+    assert size(recipe).training_flops == pytest.approx(
+        3 * shown * counter.get_total_flops() / 2, 0.02
+    )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_doctor_passes_a_sound_stack_and_fails_one_that_does_not_learn(kind, monkeypatch):
+    assert check_kind(kind, "cpu", pytest.fail)["passed"]
+    learn = Optimiser.learn
+    monkeypatch.setattr(
+        Optimiser,
+        "learn",
+        lambda self, loss: None if self.weights[0].dim() == 5 else learn(self, loss),
+    )
+    assert not check_kind(kind, "cpu", pytest.fail)["passed"]

@@ -3,30 +3,12 @@ from unittest.mock import Mock
 import numpy as np
 import torch
 
-from labtui_engine.spec.library import load_preset
+from labtui_engine.runs.self_check import small_recipe
 from labtui_engine.training import trainer
 from labtui_engine.training.cohort import Cohort
 from labtui_engine.training.learner import Learner
 from labtui_engine.training.lessons import lessons
 from labtui_engine.training.stack import block_inputs
-
-# A preset for each kind of network, cut down to one block of steps.
-KINDS = {
-    "pair": ("webb-blindsight", {}),
-    "ten": ("webb-pe1-mnist", {"batch_size": 160, "channels": 2}),
-    "agent": ("webb-pe1-rl", {"batch_size": 128, "channels": 2}),
-    "autoencoder": ("webb-ideal-pe1", {}),
-    "cnn": ("shekhar-energy-colour", {"images": 100, "validation_images": 30, "batch_size": 4}),
-    "resnet": (
-        "webb-pe2-cifar",
-        {"data": "mnist-5k", "batch_size": 32, "channels": 2, "latent": 6},
-    ),
-}
-
-
-def small_recipe(kind, **changes):
-    preset, overrides = KINDS[kind]
-    return load_preset(preset, overrides={"channels": 4, "epochs": 1} | overrides | changes).recipe
 
 
 def lesson(recipe, network=0):

@@ -84,8 +84,15 @@ class _Pooled(nn.Conv2d):
     """The bias and the ReLU commute with the maximum, and after it have a quarter of the work."""
 
     def forward(self, x: Tensor) -> Tensor:
-        pooled = torch.max_pool2d(torch.conv2d(x, self.weight), 2)
+        maps = torch.conv2d(x, self.weight)
+        pooled = torch.max_pool2d(maps, 2) if self.training else _maxima(maps)
         return (pooled + cast(Tensor, self.bias).view(-1, 1, 1)).relu_()
+
+
+def _maxima(maps: Tensor) -> Tensor:
+    """What `max_pool2d` gives, without the search for indices that only its gradient needs."""
+    rows = maps[:, :, :-1:2].maximum(maps[:, :, 1::2])
+    return rows[..., :-1:2].maximum(rows[..., 1::2])
 
 
 class _Dense(nn.Linear):

@@ -11,7 +11,7 @@ from typing import Any
 from labtui_engine.errors import LabError
 from labtui_engine.runs.bench import Answer
 from labtui_engine.runs.executor import LocalExecutor
-from labtui_engine.runs.lab import observer, together
+from labtui_engine.runs.lab import family, observer
 from labtui_engine.runs.options import Options
 from labtui_engine.spec.preset import Preset, parse_preset
 from labtui_engine.studies.protocol import Task, find_protocol
@@ -24,7 +24,7 @@ def serve(preset: Preset, options: Options) -> None:
     executor = LocalExecutor(preset, options.device, options.workers)
     respond, analyse = (find_protocol(preset, name) for name in ("respond", "analyse"))
     cohort: Cohort[Any] = Cohort(preset.recipe, options.seed, executor.device)
-    everyone, first = range(preset.networks), max(executor.workers, 2) * together(cohort)
+    everyone, first = range(preset.networks), max(executor.workers, 2) * family(cohort).together
     rounds = [some for some in (everyone[:first], everyone[first:]) if some]
 
     with cohort.in_use():
@@ -34,7 +34,7 @@ def serve(preset: Preset, options: Options) -> None:
             responses: dict[int, Any] = {}
             for networks in rounds:
                 try:
-                    for shard in executor.map(task, networks, together(cohort)):
+                    for shard in executor.map(task, networks, family(cohort).together):
                         responses |= shard
                 except LabError as error:
                     _send(Answer(question=question["question"], error=str(error)))

@@ -8,13 +8,7 @@ from typing import Any, NamedTuple
 
 from labtui_engine import paths
 from labtui_engine.files import write_text
-from labtui_engine.runs.arithmetic import (
-    forward_flops,
-    shared_flops,
-    shared_values,
-    training_flops,
-    weights,
-)
+from labtui_engine.runs.arithmetic import size
 from labtui_engine.runs.request import Request
 from labtui_engine.training.cohort import Cohort
 
@@ -52,13 +46,11 @@ def estimates(requests: Iterable[Request]) -> list[Cost]:
             missing -= planned
             planned |= missing
             cached, to_train = cached + networks - len(missing), to_train + len(missing)
-            training = len(missing) * training_flops(recipe)
-            training += shared_flops(recipe) * (len(missing) == networks)
-            testing = networks * settings.passes(networks) * forward_flops(recipe)
+            each, is_new = size(recipe), len(missing) == networks
+            training = len(missing) * each.training_flops + each.shared_flops * is_new
+            testing = networks * settings.passes(networks) * each.forward_flops
             flops += training + testing
-            disk += 4 * (
-                len(missing) * weights(recipe) + shared_values(recipe) * (len(missing) == networks)
-            )
+            disk += 4 * (len(missing) * each.weights + each.shared_values * is_new)
             disk += _BYTES_A_TRIAL * networks * settings.stored_trials(networks)
             seconds += (training + testing / _TESTING_ADVANTAGE) / (_rate(cohort) or nan) / workers
         costs.append(
@@ -69,7 +61,7 @@ def estimates(requests: Iterable[Request]) -> list[Cost]:
 
 def record_pace(cohort: Cohort[Any], seconds: float) -> None:
     """`seconds` are what one worker took for one network."""
-    if flops := training_flops(cohort.recipe):
+    if flops := size(cohort.recipe).training_flops:
         write_text(_rate_file(cohort), str(flops / seconds))
 
 

@@ -1,10 +1,11 @@
 """A cohort on an executor: train what is missing, then run tests on each network."""
 
 import time
-from collections.abc import Iterator
-from functools import lru_cache, partial
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache, lru_cache, partial
+from typing import Any, NamedTuple, TypeVar
 
+from labtui_engine.arrays import Arrays
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.wagers import Wagerer
 from labtui_engine.runs.cost import record_pace
@@ -19,9 +20,30 @@ from labtui_engine.training.cohort import Cohort
 T = TypeVar("T")
 
 
+class Family(NamedTuple):
+    """How a cohort's networks are trained, and made ready for tests."""
+
+    train: Callable[..., Iterator[tuple[int, Arrays]]]
+    observer: Callable[[Cohort[Any], int], Observer | Wagerer]
+    together: int
+    """The most networks that gain from sharing a CPU core."""
+
+
+def family(cohort: Cohort[Any]) -> Family:
+    if isinstance(cohort.recipe, WagerRecipe):
+        return Family(wagering.train, Wagerer, wagering.WIDEST_BATCH)
+    return Family(trainer.train, Observer, 1)
+
+
 @lru_cache(maxsize=128)  # a calibration comes back to each many times
 def observer(cohort: Cohort[Any], network: int) -> Observer | Wagerer:
-    return (Wagerer if isinstance(cohort.recipe, WagerRecipe) else Observer)(cohort, network)
+    return family(cohort).observer(cohort, network)
+
+
+@cache
+def _scores(cohort: Cohort[Any], networks: int) -> dict[Hashable, list[float]]:
+    """The presets of a replication, and the points of a sweep, repeat each other's searches."""
+    return {}
 
 
 class CohortLab(Lab[Any, Any]):
@@ -31,6 +53,7 @@ class CohortLab(Lab[Any, Any]):
         """`label` tells this cohort's progress from that of the preset's others."""
         super().__init__(arm, seed)
         self.cohort: Cohort[Any] = Cohort(arm.recipe, seed, executor.device)
+        self.scores = _scores(self.cohort, self.networks)
         self._executor, self._events = executor, events
         self._stage = partial(events.stage, cohort=label)
 
@@ -45,7 +68,7 @@ class CohortLab(Lab[Any, Any]):
             )
             started = time.monotonic()
             task = partial(_train_shard, cohort, self._events)
-            trained = self._executor.map(task, missing, together(cohort))
+            trained = self._executor.map(task, missing, family(cohort).together)
             seconds = time.monotonic() - started
             is_whole = seconds > 5 and sum(trained) == len(missing)
             if is_whole and isinstance(self._executor, LocalExecutor):  # with no wait in a queue
@@ -66,19 +89,14 @@ class CohortLab(Lab[Any, Any]):
 
     def _each(self, task: Task[T], networks: range) -> list[T]:
         shard_task = partial(_test_shard, self.cohort, self._events, task)
-        shards = self._executor.map(shard_task, networks, together(self.cohort))
+        shards = self._executor.map(shard_task, networks, family(self.cohort).together)
         return [each for shard in shards for each in shard]
-
-
-def together(cohort: Cohort[Any]) -> int:
-    return wagering.WIDEST_BATCH if isinstance(cohort.recipe, WagerRecipe) else 1
 
 
 def _train_shard(cohort: Cohort[Any], events: EventLog, networks: list[int]) -> int:
     """Returns how many it trained from scratch."""
     resumed = sum(cohort.checkpoint_path(network).exists() for network in networks)
-    train = wagering.train if isinstance(cohort.recipe, WagerRecipe) else trainer.train
-    trained = cohort.fill(networks, partial(train, cohort, reporter=events))
+    trained = cohort.fill(networks, partial(family(cohort).train, cohort, reporter=events))
     for network in networks:
         events.done(network)
     return len(trained) - resumed

@@ -74,9 +74,10 @@ def calibrate_display(
     trials = lab.settings.trials_each(lab.networks)
 
     def performance(value: Any) -> list[float]:
-        return lab.test(
-            partial(_score, display._replace(**{field: value}), trials, score), "calibrating"
-        )
+        tried = (display._replace(**{field: value}), trials, score)
+        if tried not in lab.scores:
+            lab.scores[tried] = lab.test(partial(_score, *tried), "calibrating")
+        return lab.scores[tried]
 
     return calibrate(performance, target, (0.0, highest), measure, tolerance)
 

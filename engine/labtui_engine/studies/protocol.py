@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Generic, Self, cast
@@ -34,6 +34,8 @@ class Lab(ABC, Generic[S_co, R_co]):
         self.settings, self._seed = cast(S_co, arm.settings), seed
         self.others: Sequence[Self] = ()
         """The preset's further cohorts."""
+        self.scores: dict[Hashable, list[float]] = {}
+        """Each network's performance at what calibrations have tried on this cohort."""
         self.keep: Callable[[pd.DataFrame], None] = lambda trials: None
         """Adds to the run's trials, for a protocol that does not return them all at once."""
 

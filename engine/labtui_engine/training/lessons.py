@@ -10,6 +10,7 @@ from labtui_engine.models.encoders import four_layers, image_encoder
 from labtui_engine.models.network import Agent, Autoencoder, Classifier, Decider
 from labtui_engine.models.own import named_class, own_encoder
 from labtui_engine.models.pretrained import Transferred, cut
+from labtui_engine.seeds import Seeds
 from labtui_engine.spec.patterns import PatternRecipe
 from labtui_engine.spec.recipe import ImageRecipe, Recipe
 from labtui_engine.stimuli.data import extent, load_data, model_arguments
@@ -43,38 +44,38 @@ def lessons(cohort: Cohort, network: int) -> list[Lesson]:
     recipe, seeds, device = cohort.recipe, cohort.seeds(network), torch.device(cohort.device)
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seeds.of("weights"))
-        if isinstance(recipe, ImageRecipe):
-            source = ImageSource(recipe, seeds, device)
-            return [Lesson(source, _on_images(recipe, len(source.classes)))]
+        if isinstance(recipe, PatternRecipe):
+            return _on_patterns(recipe, seeds, device)
+        source = ImageSource(recipe, seeds, device)
+        return [Lesson(source, _on_images(recipe, len(source.classes)))]
 
-        model, training = recipe.model, recipe.training
-        patterns = partial(PatternSource, recipe.stimuli, seeds=seeds, device=device)
-        if not model.is_pretrained:
-            cnn = Decider(_encoder(recipe), model.latent)
-            return [Lesson(patterns(training), Decision(cnn))]
 
-        deep = Transferred(model)
-        head = Decider(nn.Sequential(), deep.heads.in_features)
+def _on_patterns(recipe: PatternRecipe, seeds: Seeds, device: torch.device) -> list[Lesson]:
+    model, training = recipe.model, recipe.training
+    patterns = partial(PatternSource, recipe.stimuli, seeds=seeds, device=device)
+    if not model.is_pretrained:
+        encoder = _own_encoder(recipe) or four_layers(model, recipe.stimuli)
+        return [Lesson(patterns(training), Decision(Decider(encoder, model.latent)))]
+
+    deep = Transferred(model)
+    head = Decider(nn.Sequential(), deep.heads.in_features)
     first = {"epochs": training.frozen_epochs, "learning_rate": training.frozen_rate}
     frozen = training.model_copy(update=first | {"optimiser": "adam"})
-    same = Cohort[PatternRecipe](recipe, cohort.seed, cohort.device)
-    pooled, maps = partial(features, same, "pooled"), partial(features, same, "maps")
+    cohort = Cohort(recipe, seeds.seed, device.type)
+    pooled, maps = partial(features, cohort, "pooled"), partial(features, cohort, "maps")
     return [
         Lesson(patterns(frozen, inputs=pooled), Decision(head, deep.dropout)),
         Lesson(patterns(training, inputs=maps), Decision(deep, deep.dropout)),
     ]
 
 
-def _encoder(recipe: ImageRecipe | PatternRecipe) -> nn.Sequential:
-    if recipe.own:
-        return own_encoder(recipe.own, model_arguments(recipe))
-    if isinstance(recipe, PatternRecipe):
-        return four_layers(recipe.model, recipe.stimuli)
-    return image_encoder(recipe.model, extent(recipe.data).colours)
+def _own_encoder(recipe: ImageRecipe | PatternRecipe) -> nn.Sequential | None:
+    return own_encoder(recipe.own, model_arguments(recipe)) if recipe.own else None
 
 
 def _on_images(recipe: ImageRecipe, classes: int) -> Objective:
-    model, colours, encoder = recipe.model, extent(recipe.data).colours, _encoder(recipe)
+    model, colours = recipe.model, extent(recipe.data).colours
+    encoder = _own_encoder(recipe) or image_encoder(model, colours)
     match recipe.training.objective:
         case "confidence":
             return Confidence(Classifier(encoder, model, classes))

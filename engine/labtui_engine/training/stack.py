@@ -29,11 +29,20 @@ def block_inputs(stage: Sequence[Lesson], block: int) -> list[Tensor]:
 
 
 class Stack:
-    def __init__(self, stage: Sequence[Lesson], dtype: torch.dtype, graphed: bool = True) -> None:
-        """A CUDA graph would freeze whatever a user's own model decides in Python."""
+    def __init__(
+        self,
+        stage: Sequence[Lesson],
+        dtype: torch.dtype,
+        graphed: bool = True,
+        device: torch.device | None = None,
+    ) -> None:
+        """A CUDA graph would freeze whatever a user's own model decides in Python.
+
+        It learns where its stimuli are drawn, unless it is given another `device`.
+        """
         self._graphed = graphed
         self._stage, self._dtype, sources = stage, dtype, [lesson.source for lesson in stage]
-        self._device, training = sources[0].device, sources[0].training
+        self._device, training = device or sources[0].device, sources[0].training
         objectives = [lesson.objective.to(self._device, dtype) for lesson in stage]
         self.done, self.lengths = 0, [source.steps for source in sources]
         self.epoch = min(source.steps_per_epoch for source in sources)
@@ -54,9 +63,7 @@ class Stack:
         if not self.done:
             yield from self._finished()
         while self.done < max(self.lengths):
-            inputs = [
-                part.to(self._dtype) for part in block_inputs(self._stage, self.done // BLOCK)
-            ]
+            inputs = self._moved(block_inputs(self._stage, self.done // BLOCK))
             first, outputs = self.done, []
             if not self._graphed:
                 seed_global_streams(self._stage[0].source.seeds.of("own draws", first))
@@ -78,6 +85,9 @@ class Stack:
                 self.done = int(checkpoint["steps"])
                 self._history[place] = list(checkpoint.get(VALIDATION, ()))
 
+    def _moved(self, parts: Sequence[Tensor]) -> list[Tensor]:
+        return [part.to(self._device, self._dtype) for part in parts]
+
     def _finished(self) -> list[tuple[int, Arrays]]:
         if self.done % self.epoch == 0 and (examples := self._stage[0].source.validation()):
             self._validate(*examples)
@@ -86,8 +96,10 @@ class Stack:
 
     def _validate(self, images: Tensor, classes: Tensor) -> None:
         totals = torch.zeros(len(self.lengths), 2, device=self._device, dtype=self._dtype)
-        for shown, right in zip(images.split(100), classes.split(100), strict=True):
-            loss, outputs = self.learner.test(shown.to(self._dtype), right.to(self._dtype))
+        for shown, right in map(
+            self._moved, zip(images.split(100), classes.split(100), strict=True)
+        ):
+            loss, outputs = self.learner.test(shown, right)
             correct = self._objective.curves(outputs, right)["accuracy"]
             totals += torch.stack([loss * len(shown), correct.sum(1)], 1)
         for place, scores in enumerate(totals.cpu().numpy() / len(images)):
