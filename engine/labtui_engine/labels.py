@@ -38,7 +38,7 @@ LABELS = {
     "bias_index": "bias index",
 }
 _FORMS = {"s1": '{} "S1"', "s2": '{} "S2"', "ratio": "over ideal", "diff": "less ideal"}
-_FORMS |= {"expected": "{} expected", "r2": "R2 for {}"}
+_FORMS |= {"expected": "{} expected", "r2": "R2 for {}", "shown": "{} as run"}
 
 
 def label(column: str) -> str:

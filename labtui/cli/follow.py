@@ -10,8 +10,8 @@ from rich.text import Text
 
 from labtui.cli.output import ascii_only, say, show_json, show_run
 from labtui.views.glyphs import to_ascii
-from labtui.views.histogram import bar
 from labtui.views.runs import pace, stage
+from labtui.views.text import bar
 from labtui_engine.runs import launch
 from labtui_engine.runs.folder import Run, Status
 from labtui_engine.runs.progress import Progress

@@ -76,7 +76,7 @@ class BenchScreen(Page):
         self._base = _bench_request(DEFAULT_PRESET)
         self._bench: Bench | None = None
         self._answer: Answer | None = None
-        self._cut, self._plot, self._untrained = "median", 0, False
+        self._cut, self._plot, self._needs_run = "median", 0, False
         self._picker = LesionPicker(self._base.preset.recipe.sites)
         self._heading, self._state, self._figure = Static(classes="heading"), Static(), Figure()
 
@@ -116,7 +116,7 @@ class BenchScreen(Page):
     def _warm_up(self, base: Request, training_cost: str | None) -> None:
         if base is not self._base or self._bench:
             return
-        self._untrained = training_cost is not None
+        self._needs_run = training_cost is not None
         self.refresh_bindings()
         if training_cost:
             self._state.update(
@@ -127,7 +127,7 @@ class BenchScreen(Page):
         self._ask("loading the cohort")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return {"train": self._untrained, "cut": bool(self._cutting)}.get(action, True)
+        return {"train": self._needs_run, "cut": bool(self._cutting)}.get(action, True)
 
     @property
     def _cutting(self) -> dict[str, str]:
@@ -154,7 +154,7 @@ class BenchScreen(Page):
         answer = message.answer
         if answer.error:
             self.on_unmount()
-            self._untrained = True
+            self._needs_run = True
             self.refresh_bindings()
             self._say(f"{answer.error}. Enter runs it as a check, which mends the cache.", "red")
             return

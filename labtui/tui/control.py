@@ -23,10 +23,12 @@ class RunControl(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action not in ("stop", "resume"):
             return True
-        chosen = self.chosen()
-        if not chosen or chosen[1].status == "finished":
+        if not (chosen := self.chosen()):
             return False
-        return chosen[1].active == (action == "stop")
+        run, status = chosen
+        if status.status == "finished":
+            return action == "resume" and bool(run.failed_parts)
+        return status.active == (action == "stop")
 
     def action_stop(self) -> None:
         if chosen := self.chosen():

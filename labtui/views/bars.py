@@ -3,9 +3,8 @@
 from rich.table import Table
 from rich.text import Text
 
-from labtui.views.histogram import bar
 from labtui.views.tables import grouped
-from labtui.views.text import cell, plain
+from labtui.views.text import bar, cell, plain
 from labtui_engine.results import Chart, Row
 
 _WIDTH = 20

@@ -54,7 +54,8 @@ def _figures(result: Result) -> Iterator[tuple[str, Figure]]:
     for view in result.views:
         figure = Figure((6.4, 4.4))
         if _draw(figure, view, result.tables.get(getattr(view, "table", ""), [])):
-            figure.suptitle(fill(plain(view.title).plain, int(12 * figure.get_figwidth())))
+            title = f"{plain(view.title).plain}{figure.get_label()}"
+            figure.suptitle(fill(title, int(12 * figure.get_figwidth())))
             yield view.name, figure
 
 
@@ -118,10 +119,11 @@ def _chart(axes: Axes, view: Chart, rows: list[Row]) -> None:
 
 
 def _bars(axes: Axes, view: Chart, rows: list[Row]) -> None:
-    groups, series = list(grouped(rows, [view.x])), grouped(rows, view.series)
+    groups, series = grouped(rows, [view.x]), grouped(rows, view.series)
+    order = [members[0][view.x] for members in groups.values()]
     width = 0.8 / max(len(series), 1)
     for at, ((name, members), colour) in enumerate(zip(series.items(), cycle(_COLOURS))):
-        places = np.array([groups.index(group) for group in grouped(members, [view.x])])
+        places = np.array([order.index(row[view.x]) for row in members])
         heights, reach = _column(members, view.y), _reach(members, view.y)
         axes.bar(
             places - 0.4 + (at + 0.5) * width, heights, width, yerr=reach, color=colour, label=name
@@ -182,6 +184,8 @@ def _panels(
     figure: Figure, contents: dict[str, T], columns: int = 2
 ) -> Iterator[tuple[Axes, tuple[str, T]]]:
     shown = list(contents.items())[:_MOST_PANELS]
+    if len(shown) < len(contents):
+        figure.set_label(f" (the first {len(shown)} of {len(contents)})")
     across = min(columns, len(shown))
     down = -(-len(shown) // across)
     figure.set_size_inches(max(6.4 * across / columns, 3.6), 1 + 2.2 * down)

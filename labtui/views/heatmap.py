@@ -19,11 +19,9 @@ _MOST_ROWS = 20
 def cells(view: HeatMap, rows: list[Row]) -> tuple[list[str], Cells]:
     """The columns' captions, and the values of each row by its caption."""
     rows = [row for row in rows if all(row[key] is not None for key in view.rows)]
-    # Enough digits that no two columns share a caption.
-    digits = 2 + (len(grouped(rows, [view.columns])) < len({row[view.columns] for row in rows}))
-    lines = grouped(rows, view.rows, digits).items()
+    lines = grouped(rows, view.rows).items()
     values = {caption: [row[view.value] for row in members] for caption, members in lines}
-    return list(grouped(rows, [view.columns], digits)), values
+    return list(grouped(rows, [view.columns])), values
 
 
 @dataclass

@@ -6,17 +6,11 @@ from dataclasses import dataclass
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from labtui.views.text import plain
+from labtui.views.text import bar, plain
 from labtui_engine.results import Row
 
 _OUTCOMES = {"correct": "green", "error": "red"}
 _NARROWEST_PANEL = 32
-
-
-def bar(share: float, width: int) -> str:
-    """Anything above zero shows."""
-    eighths = max(round(share * width * 8), share > 0)
-    return ("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()).ljust(width)
 
 
 @dataclass

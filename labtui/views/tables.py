@@ -52,9 +52,13 @@ def table(rows: Sequence[Row], columns: Sequence[str], digits: int = 2) -> Table
     )
 
 
-def grouped(rows: Iterable[Row], columns: Sequence[str], digits: int = 2) -> dict[str, list[Row]]:
-    """The rows of each series or panel, by its caption."""
-    groups: dict[str, list[Row]] = {}
+def grouped(rows: Iterable[Row], columns: Sequence[str]) -> dict[str, list[Row]]:
+    """The rows of each series or panel, by a caption with enough digits to tell it apart."""
+    groups: dict[tuple[object, ...], list[Row]] = {}
     for row in rows:
-        groups.setdefault(" ".join(cell(row, column, digits) for column in columns), []).append(row)
-    return groups
+        groups.setdefault(tuple(map(row.get, columns)), []).append(row)
+    for digits in (2, 3):
+        captions = [" ".join(cell(some[0], c, digits) for c in columns) for some in groups.values()]
+        if len(set(captions)) == len(groups):
+            return dict(zip(captions, groups.values(), strict=True))
+    return {" ".join(map(str, values)): members for values, members in groups.items()}

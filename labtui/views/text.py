@@ -87,3 +87,9 @@ def duration(seconds: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def bar(share: float, width: int) -> str:
+    """Anything above zero shows."""
+    eighths = max(round(share * width * 8), share > 0)
+    return ("█" * (eighths // 8) + " ▏▎▍▌▋▊▉"[eighths % 8].strip()).ljust(width)

@@ -7,6 +7,7 @@ from scipy import stats
 
 from labtui_engine import load_run
 from labtui_engine.measures.simulate import simulate_counts
+from labtui_engine.studies.protocol import Findings
 from tests.helpers import TABLE, as_trials
 
 
@@ -95,6 +96,18 @@ def test_a_runs_trials_give_its_numbers_and_can_be_regrouped(metad, finished):
     assert ("intact / 0.9", "conv1:gain=0.01 / 0.9") in pairs
     own = metad("last", "--cut", "own", "--where", "site=conv1")["fits"]
     assert any("one_response" in fit["flags"] for fit in own)
+
+
+def test_an_observer_without_a_meta_d_counts_on_neither_side_of_the_m_ratio(metad):
+    guessing = as_trials([[5, 5, 5, 5, 5, 5, 5, 5]] * 2, "guessing")
+    tables = metad(pd.concat([as_trials(TABLE, "a"), as_trials(TABLE, "b"), guessing]))
+    assert [fit["meta_d"] is None for fit in tables["fits"]] == [False, False, True]
+    assert tables["overall"][0]["m_ratio"] == pytest.approx(1.4884 / 1.38, abs=1e-3)
+
+
+def test_a_tiny_p_is_not_stored_as_zero():
+    rows = Findings({"tests": pd.DataFrame({"p": [3e-13, float("nan")]})}, []).rows()
+    assert rows["tests"] == [{"p": 3e-13}, {"p": None}]
 
 
 def test_compare_shows_how_two_fits_differ(metad, cli):

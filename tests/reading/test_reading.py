@@ -225,3 +225,32 @@ def test_read_trials_gives_the_common_table(tmp_path):
     assert list(trials["decision"]) == list(PLAIN["Response"])
     assert set(trials["Task"]) == set(trials["condition"]) == {"x"}
     assert trials.attrs["response"] == "Response: S1 is 1, S2 is 2"
+
+
+@pytest.mark.parametrize(
+    ("levels", "where", "kept"),
+    [
+        (["0", "1", "2"], "Level=2,0", 200),
+        (["0", "1", "2"], "Level!=1,0", 100),
+        (["0", "0.5", "5"], "Level=0,5", 200),
+        (["0", "0,5", "5"], "Level=0,5", 100),
+        (["0", "0.5", "1"], "Level=0,5", 100),
+        (["0,250", "1,250", "2"], "Level>1", 200),
+    ],
+)
+def test_a_comma_in_a_filter_or_a_cell(metad, levels, where, kept):
+    trials = pd.concat(as_trials(TABLE, Level=level) for level in levels)
+    assert metad(trials, "--where", where)["fits"][0]["n_trials"] == kept
+
+
+@pytest.mark.parametrize("slow", ["1,250", "1,250.5"])
+def test_a_comma_that_may_mark_thousands_is_not_guessed_at(metad, slow):
+    trials = pd.concat(as_trials(TABLE, RT=time) for time in ("870", slow))
+    assert "thousands or decimals" in metad(trials, "--where", "RT>200")
+    assert metad(trials)["fits"][0]["n_trials"] == 200
+
+
+def test_practice_trials_are_pointed_out_until_they_are_dealt_with(metad):
+    trials = as_trials(TABLE, Training="no", Task="a")
+    assert "Training may mark practice" in metad(trials, "--by", "Task")["reading"]["note"]
+    assert "note" not in metad(trials, "--where", "training=no")["reading"]

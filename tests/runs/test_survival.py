@@ -122,7 +122,9 @@ def test_a_run_on_another_host_lives_by_its_heartbeat(finished):
     (finished.path / "lock").touch()
     assert finished.status.status == "running"
     os.utime(finished.path / "lock", (0, time.time() - 120))
-    assert finished.status.status == "lost"
+    assert finished.status.status == list_runs()[0][0][1].status == "lost"
+    (finished.path / "lock").touch()
+    assert list_runs()[0][0][1].status == "running"
 
 
 def test_torn_event_lines_are_not_read(tmp_path):

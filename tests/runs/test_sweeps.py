@@ -34,6 +34,10 @@ def test_a_grid_is_its_points_run_alone(cli, tmp_path):
     assert cli("export", run.id, tmp_path / "out")[0] == 0
     assert (tmp_path / "out" / "figures" / "meta-d.pdf").exists()
     assert f"as in {run.id}/1" in cli("metad", run.id)[2]
+    compared = json.loads(cli("compare", run.id, alone.id, "--json")[1])["tables"]
+    assert {"setting": "recipe.model.channels", "A": "4 | 2", "B": "4"} in compared["settings"]
+    assert len({(row["condition"], row["side"]) for row in compared["measures"]}) == 8 + 2
+    assert "is a part of run" in cli("clean", "--run", f"{run.id}/1")[2]
     assert "0 networks to train" in cli("run", PRESET, *SMALL, *GRID, "--dry-run")[1]
 
 
@@ -45,6 +49,17 @@ def test_words_and_seeds_can_be_swept_in_any_study():
     assert [part.about.seed for part in run.parts] == [0, 1, 0, 1]
     chart = run.result.views[1]
     assert (chart.kind, chart.x, chart.series) == ("bars", "compares", ["seed", "lesion", "test"])
+
+
+def test_a_swept_key_that_is_also_a_measure_keeps_the_two_apart():
+    small = {"epochs": 12, "channels": 8, "pooled_trials": 0, "trials": 500}
+    run = labtui_engine.run(
+        "webb-pe1-rl", networks=2, overrides=small, sweep={"accuracy": [0.55, 0.6]}, device="cpu"
+    )
+    sweep = run.tables["sweep"]
+    assert (list(sweep["accuracy"]), "accuracy_low" in sweep) == ([0.55, 0.55, 0.6, 0.6], False)
+    assert sweep["accuracy_shown"].between(sweep["accuracy_shown_low"], 0.7).all()
+    assert (run.result.views[1].x, run.result.views[1].y) == ("accuracy", "accuracy_shown")
 
 
 def test_a_point_that_fails_spares_the_others(cli):

@@ -122,3 +122,7 @@ def test_a_change_to_the_recipe_reaches_the_further_cohorts():
 def test_parts_that_do_not_fit_are_refused(name, overrides, message):
     with pytest.raises(InputError, match=message):
         load_preset(f"webb-{name}", overrides=overrides)
+
+
+def test_lesions_combine_at_sites_that_are_numbers():
+    assert label(parse_condition("0:gain=1e+1+2.1:noise=1")) == "0:gain=10+2.1:noise=1"

@@ -3,8 +3,11 @@ import pytest
 from rich.console import Console
 
 from labtui.views.chart import Series, TextChart
-from labtui.views.histogram import TextHistogram, bar
-from labtui.views.text import plain
+from labtui.views.figures import write_figures
+from labtui.views.histogram import TextHistogram
+from labtui.views.tables import grouped
+from labtui.views.text import bar, plain
+from labtui_engine.results import Histogram, Result
 
 
 def lines(renderable, width=80):
@@ -40,6 +43,19 @@ def test_a_histogram_prints_edges_and_counts_and_compares_shapes():
     assert (low[0], low[1], low[3]) == ("0.50-0.75", "100", "30")
     assert (low[2], low[4]) == (high[4], high[2])
     assert lines(TextHistogram({"[red]x": bins}))[0].strip() == "[red]x"
+
+
+def test_series_that_round_alike_stay_apart():
+    rows = [{"contrast": 0.1001, "x": 0.1234}, {"contrast": 0.1002, "x": 0.1244}]
+    assert list(grouped(rows, ["x"])) == ["0.123", "0.124"]
+    assert list(grouped(rows, ["contrast"])) == ["0.1001", "0.1002"]
+
+
+def test_a_figure_says_when_it_leaves_panels_out(tmp_path):
+    rows = [{"n": n, "low": 0, "high": 1, "correct": 1, "error": 1} for n in range(13)]
+    view = Histogram(name="H", title="Many", table="t", panels=["n"])
+    result = Result(title="", data="", seed=0, tables={"t": rows}, views=[view])
+    assert "Many (the first 12 of 13)" in write_figures(result, tmp_path)["H"].read_text()
 
 
 def test_a_rare_bin_is_not_drawn_as_empty():

@@ -40,7 +40,8 @@ def summarise(fits: pd.DataFrame, by: list[str], measures: Sequence[str]) -> pd.
 
 def resampled(fits: pd.DataFrame, measure: str) -> Bootstrap:
     if measure.startswith("m_ratio"):
-        return ratio_of_means(fits[measure.replace("m_ratio", "meta_d")], fits["d_prime"])
+        meta_d = fits[measure.replace("m_ratio", "meta_d")]
+        return ratio_of_means(meta_d, fits["d_prime"].where(meta_d.notna()))
     return Bootstrap.of_mean(fits[measure])
 
 

@@ -33,12 +33,16 @@ class Filter(NamedTuple):
                 limit = float(self.value)
             except ValueError:
                 raise InputError(f"--where compares with {self.value!r}; give a number") from None
-            passed: Array = _COMPARISONS[self.relation](column.numbers, limit)[column.at]
+            passed: Array = _COMPARISONS[self.relation](column.amounts, limit)[column.at]
             return passed
-        values = [self.value] if column.equals([self.value]).any() else self.value.split(",")
-        for value in values:
-            if not column.equals([value]).any():  # a slip would silently keep or lose trials
-                raise unknown(f"{column.name} value", value, column.texts[:1000])
+        values = self.value.split(",")
+        absent = [value for value in values if not column.equals([value]).any()]
+        # "0,5" is one value if the file spells it so, or if it cannot be a list.
+        is_spelled = (column.texts.str.lower() == self.value.lower()).any()
+        if is_spelled or (absent and column.equals([self.value]).any()):
+            values = [self.value]
+        elif absent:  # a slip would silently keep or lose trials
+            raise unknown(f"{column.name} value", absent[0], column.texts[:1000])
         return ~column.holds(values) if self.relation == "!=" else column.holds(values)
 
 

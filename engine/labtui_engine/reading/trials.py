@@ -14,7 +14,7 @@ from labtui_engine.reading.columns import simplified
 from labtui_engine.reading.conditions import conditions, with_groups
 from labtui_engine.reading.confidence import Scale, read_scale
 from labtui_engine.reading.options import ReadOptions
-from labtui_engine.reading.rows import usable_rows
+from labtui_engine.reading.rows import Filter, usable_rows
 from labtui_engine.reading.selection import Selection, select_files
 from labtui_engine.reading.values import Column, listing
 from labtui_engine.spec.base import validate
@@ -120,10 +120,11 @@ def _hints(header: list[str], options: ReadOptions) -> list[str]:
     hints = {
         "training": "{} may mark practice trials, which --where leaves out",
         "practice": "{} may mark practice trials, which --where leaves out",
-        "condition": "{} is pooled, unless you give --by",
     }
-    if options.by or options.where:
-        return []
+    if not options.by:
+        hints["condition"] = "{} is pooled, unless you give --by"
+    for name in [*options.by, *(Filter.parse(text).column for text in options.where)]:
+        hints.pop(simplified(name), None)
     return [hints[simplified(name)].format(name) for name in header if simplified(name) in hints]
 
 

@@ -11,6 +11,7 @@ from labtui_engine.errors import InputError
 
 MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "timeout", "--", ".")
 PERHAPS_MISSING = ("none", "missing", "-")
+_THOUSANDS = r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
 
 
 class Column:
@@ -34,6 +35,20 @@ class Column:
             plain = self.texts.str.replace(",", ".").str.replace("−", "-").str.rstrip("% ")
             numbers = pd.to_numeric(plain, errors="coerce").to_numpy(float)
         return np.where(np.isfinite(numbers), numbers, np.nan)
+
+    @property
+    def amounts(self) -> Array:
+        """The `numbers`, for when their size matters, unless a comma may mark thousands."""
+        if self._distinct.dtype.kind in "iuf":
+            return self.numbers
+        has_comma = self.texts.str.contains(",", regex=False)
+        commas, plain = self.texts[has_comma], self.texts[~has_comma & ~np.isnan(self.numbers)]
+        if len(commas) and len(plain) and commas.str.fullmatch(_THOUSANDS).all():
+            raise InputError(
+                f"{self.name} holds {commas.iloc[0]!r} beside {plain.iloc[0]!r}, so its commas may "
+                "mark thousands or decimals; save those numbers without commas"
+            )
+        return self.numbers
 
     def equals(self, values: Iterable[str]) -> Array:
         """For each distinct value, whether it is one of these, whatever the case or notation."""

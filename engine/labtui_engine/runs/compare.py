@@ -1,15 +1,12 @@
 """Two runs side by side, as a result of its own."""
 
-import json
-import tomllib
-from typing import Any
-
 from labtui_engine.results import Result, Row, TableView, View
+from labtui_engine.runs import recorded
 from labtui_engine.runs.folder import Run
-from labtui_engine.spec.documents import flattened
-from labtui_engine.spec.overrides import format_value
+from labtui_engine.runs.sweeps import describe
 
 _MEASURES = ("d_prime", "meta_d", "m_ratio")
+_LABELS = ("contrast", "test", "source")
 _ENDS = ("", "_low", "_high")
 
 
@@ -41,7 +38,7 @@ def compare(first: Run, second: Run) -> Result:
         for name, title, columns in [
             ("settings", "Settings that differ", ["setting", *runs]),
             ("measures", "Sensitivity", ["condition", "side", *_MEASURES, "n_flagged"]),
-            ("quantities", "What the claims rest on", ["quantity", *runs]),
+            ("quantities", "What the claims rest on", ["claim", "quantity", *runs]),
             ("claims", "Verdicts", ["claim", *runs]),
         ]
         if tables[name]
@@ -57,14 +54,8 @@ def compare(first: Run, second: Run) -> Result:
 
 
 def _settings(run: Run) -> dict[str, str]:
-    values: dict[str, Any] = {"command": run.about.command}
-    values |= run.result.model_dump(include={"preset", "scale", "data", "seed", "device"})
-    if (preset := run.path / "preset.toml").exists():
-        document = tomllib.loads(preset.read_text(encoding="utf-8"))
-        values |= flattened({key: document[key] for key in ("networks", "recipe", "settings")})
-    elif (provenance := run.path / "provenance.json").exists():
-        values |= json.loads(provenance.read_text(encoding="utf-8")).get("options", {})
-    return {key: format_value(value) for key, value in values.items() if value not in (None, [])}
+    head = run.result.model_dump(include={"preset", "scale", "data", "seed", "device"})
+    return recorded.as_text([{"command": run.about.command} | head]) | recorded.settings(run)
 
 
 def _quantities(runs: dict[str, Run]) -> list[Row]:
@@ -72,10 +63,11 @@ def _quantities(runs: dict[str, Run]) -> list[Row]:
     for side, run in runs.items():
         for claim in run.result.claims if not run.parts else ():
             for check in claim.checks:
-                row = rows.setdefault(check.quantity, {"quantity": check.quantity})
+                names = {"claim": claim.id, "quantity": check.quantity}
+                row = rows.setdefault(f"{claim.id} {check.quantity}", names)
                 values = (check.observed, *(check.interval or (None, None)))
                 row |= {side + end: value for end, value in zip(_ENDS, values, strict=True)}
-    blank = dict.fromkeys(["quantity", *(side + end for side in runs for end in _ENDS)])
+    blank = dict.fromkeys(["claim", "quantity", *(side + end for side in runs for end in _ENDS)])
     return [blank | row for row in rows.values()]
 
 
@@ -83,11 +75,14 @@ def _measures(runs: dict[str, Run]) -> list[Row]:
     """The headline rows of both, with those of one condition together."""
     conditions: dict[str, list[Row]] = {}
     for side, run in runs.items():
-        tables = run.result.tables
-        for row in tables.get("overall") or tables.get("summary", []):
-            if "m_ratio" not in row:
-                continue
+        tables, swept = run.result.tables, list(run.parts[0].about.point) if run.parts else []
+        rows = tables.get("overall") or tables.get("sweep") or tables.get("summary", [])
+        rows = [row for row in rows if "m_ratio" in row]
+        varied = [key for key in _LABELS if len({row.get(key) for row in rows}) > 1]
+        for row in rows:
             name = row.get("condition") or row.get("lesion") or "intact"
+            labels = {key: row[key] for key in [*swept, *varied] if row[key] is not None}
+            name = f"{name}, {describe(labels)}" if labels else name
             kept = {f"{m}{end}": row.get(f"{m}{end}") for m in _MEASURES for end in _ENDS}
             conditions.setdefault(name, []).append(
                 {"condition": name, "side": side, "run": run.id, **kept}

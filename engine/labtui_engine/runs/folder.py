@@ -64,7 +64,7 @@ class Status(Record):
     error: str | None = None
     bad_input: bool = False
     seconds: int | None = None
-    """How long a part of a replication took."""
+    """How long a part of a replication or a sweep took."""
 
     @property
     def active(self) -> bool:
@@ -148,6 +148,10 @@ class Run:
     def parts(self) -> "list[Run]":
         """A run for each preset of a replication, or for each point of a sweep."""
         return [Run(path) for path in sorted(self.path.glob("parts/*/"))]
+
+    @property
+    def failed_parts(self) -> "list[Run]":
+        return [part for part in self.parts if part.status.status == "failed"]
 
     @property
     def complete(self) -> bool:
@@ -236,7 +240,9 @@ def list_runs() -> tuple[list[tuple[Run, Status]], list[str]]:
                 _, run, status = known
             else:
                 run = Run(Path(entry.path))
-                if not (status := run.status).active:
+                status = run.status
+                # Another host's heartbeat may come back, which changes no folder.
+                if not status.active and (status.is_here or status.status != "lost"):
                     _ended[entry.path] = changed, run, status
             runs.append((run.about.created, run, status))
         except (LabError, FileNotFoundError) as error:
@@ -248,7 +254,7 @@ def list_runs() -> tuple[list[tuple[Run, Status]], list[str]]:
 def load_run(reference: str | os.PathLike[str], skipping: Container[str] = ()) -> Run:
     """The run with that id, unique prefix or folder, or the newest for "last".
 
-    RUN/PRESET is that preset's part of a replication.
+    RUN/PART is a preset of a replication, or a point of a sweep.
     `skipping` names commands whose runs do not count as the last.
     """
     name = os.fspath(reference)

@@ -70,8 +70,8 @@ class CohortLab(Lab[Any, Any]):
             task = partial(_train_shard, cohort, self._events)
             trained = self._executor.map(task, missing, family(cohort).together)
             seconds = time.monotonic() - started
-            is_whole = seconds > 5 and sum(trained) == len(missing)
-            if is_whole and isinstance(self._executor, LocalExecutor):  # with no wait in a queue
+            is_timed = seconds > 5 and sum(trained) == len(missing)
+            if is_timed and isinstance(self._executor, LocalExecutor):  # with no wait in a queue
                 workers = min(self._executor.workers, len(missing))
                 record_pace(cohort, seconds * workers / len(missing))
 

@@ -22,6 +22,8 @@ from labtui_engine.runs.queue import cancel_jobs
 from labtui_engine.runs.request import Request
 from labtui_engine.spec.base import validate
 
+_PATIENCE = 30.0  # seconds that a run has to stop in
+
 
 def start(request: Request) -> Run:
     return _start(_about(request), partial(_describe, request=request), request.model)
@@ -97,10 +99,12 @@ def resume(
     options.check()
     changes["slurm"] = options.slurm
     for part in run.parts or [run]:
-        if not model and (own := part.preset.recipe.own):
+        if not model and (own := part.preset.own):
             raise own.not_named()
     with _claim(run) as lock:
-        cancel_jobs(run)  # which outlive a coordinator that was lost
+        # They outlive a coordinator that was lost. On another machine, Slurm may be out of reach.
+        if (advice := cancel_jobs(run)) and options.slurm:
+            raise LabError(advice)
         run.write("run.json", run.about.model_copy(update=changes))
         (run.path / "stop").unlink(missing_ok=True)
         EventLog(run.path / "events").stage("resuming")
@@ -114,12 +118,13 @@ def ask_to_stop(run: Run) -> None:
     (run.path / "stop").touch()
 
 
-def stop(run: Run, patience: float = 30.0) -> Status:
+def stop(run: Run) -> Status:
     if not (status := run.status).active:
-        cancel_jobs(run)  # which outlive a coordinator that was lost
+        if (advice := cancel_jobs(run)) and status.status == "lost":  # its jobs may live on
+            raise LabError(advice)
         return status
     ask_to_stop(run)
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + _PATIENCE
 
     def check() -> None:
         if time.monotonic() > deadline:
@@ -141,7 +146,7 @@ def raise_unless_finished(run: Run, status: Status) -> None:
     if status.status != "finished":
         cause = f": {status.error}" if status.error else ""
         raise LabError(f"run {run.id} {status.status}{cause}; go on with `labtui resume {run.id}`")
-    if failed := [part.path.name for part in run.parts if part.status.status == "failed"]:
+    if failed := [part.path.name for part in run.failed_parts]:
         raise LabError(f"part {', '.join(failed)} failed; `labtui resume {run.id}` tries again")
 
 

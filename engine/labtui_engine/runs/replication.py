@@ -94,7 +94,7 @@ def _views() -> list[TableView]:
     return [
         TableView(
             name="Scoreboard",
-            title="Each claim, with its first check",
+            title="Each claim, with the first check that counts",
             table="asked",
             columns=["claim", "verdict", "quantity", "observed"],
             digits=3,

@@ -56,7 +56,7 @@ def _request(
 ) -> Request:
     options.check()
     preset = parse_preset(model.put_in(document, overrides) if model else document)
-    if not model and (own := next((a.recipe.own for a in preset.arms() if a.recipe.own), None)):
+    if not model and (own := preset.own):
         raise own.not_named()
     name = reference if reference in own_presets() else Path(reference).name
     return Request(command, name, preset, options, variant(preset, options.scale), model)

@@ -66,6 +66,8 @@ def _runs_named(name: str) -> list[Path]:
         states = _ENDED if name == "all" else [name]
         return [run.path for run, status in list_runs()[0] if status.status in states]
     run = load_run(name)
+    if run.whole is not run:
+        raise InputError(f"{name} is a part of run {run.whole.id}; remove the whole run, or none")
     if run.path.resolve().parent != paths.runs().resolve():
         raise InputError(f"{run.path} is outside {paths.runs()}; remove it yourself")
     if any(each.path.name == run.path.name and status.active for each, status in list_runs()[0]):

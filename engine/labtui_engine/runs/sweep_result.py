@@ -1,6 +1,8 @@
 """The points of a sweep as one tidy table, with plots over the first swept key."""
 
+import re
 from collections import Counter
+from collections.abc import Container
 from typing import Any, cast
 
 from labtui_engine.labels import label
@@ -79,39 +81,45 @@ def _plain(value: Any) -> Any:
 
 
 def _keyed(keys: Row, rows: list[Row]) -> list[Row]:
-    """A column that has a swept key's name gives way to it."""
-    return [
-        keys | {f"{name}_shown" if name in keys else name: v for name, v in row.items()}
-        for row in rows
-    ]
+    return [keys | {_column(name, keys): value for name, value in row.items()} for row in rows]
+
+
+def _column(name: str, swept: Container[str]) -> str:
+    """One that has a swept key's name gives way to it, and takes its interval along."""
+    stem = re.sub("_(low|high)$", "", name)
+    return name.replace(stem, f"{stem}_shown", 1) if stem in swept else name
 
 
 def _headline(result: Result) -> TableView | None:
     """A result's first table of means with intervals."""
     tables = (view for view in result.views if isinstance(view, TableView))
-    return next((view for view in tables if _measures(view, result.tables[view.table])), None)
+    return next(
+        (view for view in tables if _measures(view.columns, result.tables[view.table])), None
+    )
 
 
-def _measures(view: TableView, rows: list[Row]) -> list[str]:
-    return [name for name in view.columns if rows and f"{name}_low" in rows[0]]
+def _measures(columns: list[str], rows: list[Row]) -> list[str]:
+    return [name for name in columns if rows and f"{name}_low" in rows[0]]
+
+
+def _distinguishing(rows: list[Row], columns: list[str]) -> list[str]:
+    """The fewest leading columns that tell the rows apart."""
+    for count in range(len(columns)):
+        if len({tuple(row[name] for name in columns[:count]) for row in rows}) == len(rows):
+            return columns[:count]
+    return columns
 
 
 def _sweep(results: list[tuple[Row, Result]], swept: list[str]) -> tuple[list[Row], list[View]]:
-    rows = []
-    for keys, result in results:
-        view = cast(TableView, _headline(result))
-        rows += _keyed(keys, result.tables[view.table])
-    last = _keyed(keys, result.tables[view.table])
-    columns = [f"{name}_shown" if name in swept else name for name in view.columns]
-    measures = _measures(view, last)
-    # The fewest leading columns that tell a point's rows apart.
-    others = [name for name in columns if name not in measures]
-    apart = (
-        n
-        for n in range(len(others))
-        if len({tuple(r[c] for c in others[:n]) for r in last}) == len(last)
-    )
-    labels = others[: next(apart, len(others))]
+    views = [cast(TableView, _headline(result)) for _, result in results]
+    points = [
+        _keyed(keys, result.tables[view.table])
+        for (keys, result), view in zip(results, views, strict=True)
+    ]
+    rows, view, last = [row for point in points for row in point], views[-1], points[-1]
+    columns = [_column(name, swept) for name in view.columns]
+    measures = _measures(columns, last)
+    labels = _distinguishing(last, [name for name in columns if name not in measures])
 
     is_numeric = all(isinstance(row[swept[0]], int | float) for row in rows)
     rows = sorted(rows, key=lambda row: row[swept[0]]) if is_numeric else rows

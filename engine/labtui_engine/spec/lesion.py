@@ -40,7 +40,8 @@ Condition = tuple[Lesion, ...]
 
 
 def parse_condition(text: str) -> Condition:
-    parts = re.split(r"\+(?!\d)", "".join(text.split()))
+    """A plus that is followed by digits may be part of a number, as in 1e+2."""
+    parts = re.split(r"\+(?!\d)|\+(?=[\w.]+:)", "".join(text.split()))
     return tuple(_parse_lesion(part) for part in parts)
 
 

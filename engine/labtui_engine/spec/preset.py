@@ -13,6 +13,7 @@ from labtui_engine.spec.base import Spec, validate
 from labtui_engine.spec.claims import Claim
 from labtui_engine.spec.documents import flattened, merged
 from labtui_engine.spec.lesion import parse_condition
+from labtui_engine.spec.own import OwnModel
 from labtui_engine.spec.patterns import PatternRecipe
 from labtui_engine.spec.protocols import settings_of
 from labtui_engine.spec.recipe import ImageRecipe, Recipe
@@ -99,6 +100,11 @@ class Preset(Spec):
             except InputError as error:
                 raise InputError(f"cohort {name}: {error}") from None
         return arms
+
+    @property
+    def own(self) -> OwnModel | None:
+        """The user's encoder, if any of the cohorts has one."""
+        return next((arm.recipe.own for arm in self.arms() if arm.recipe.own), None)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -74,10 +74,15 @@ class Findings:
 
     def rows(self) -> dict[str, list[Row]]:
         """The tables as plain values, with None for what is undefined."""
-        return {
-            name: json.loads(table.to_json(orient="records", double_precision=12))
-            for name, table in self.tables.items()
-        }
+        return {name: _rows(table) for name, table in self.tables.items()}
+
+
+def _rows(table: pd.DataFrame) -> list[Row]:
+    rows: list[Row] = json.loads(table.to_json(orient="records", double_precision=12))
+    for name in table.columns.intersection(["p", "p_anova"]):  # which 12 places may round to 0
+        for row, p in zip(rows, table[name], strict=True):
+            row[name] = None if row[name] is None else float(p)
+    return rows
 
 
 def find_protocol(preset: Preset, function: str = "study") -> Callable[..., Any]:

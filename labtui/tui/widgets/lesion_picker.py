@@ -1,6 +1,5 @@
 """A diagram of the network's sites, and the lesion that the arrow keys choose."""
 
-from dataclasses import dataclass
 from typing import ClassVar
 
 from rich.text import Text
@@ -24,7 +23,6 @@ class LesionPicker(Widget, can_focus=True):
         Binding("x", "clear", "Clear", tooltip="Drop the lesions that were kept"),
     ]
 
-    @dataclass
     class Changed(Message):
         pass
 

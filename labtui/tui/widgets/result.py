@@ -123,7 +123,9 @@ class ResultTabs(Vertical):
 
     def action_sort(self) -> None:
         if isinstance(view := self._view, TableView):
-            self._sorted_by = (self._sorted_by + 2) % (len(view.columns) + 1) - 1
+            self._sorted_by += 1
+            if self._sorted_by == len(view.columns):
+                self._sorted_by = -1  # past the last column, the rows go back to their own order
             self._fill(view)
 
     def action_reverse(self) -> None:

@@ -1,7 +1,6 @@
 """A table that draws only the rows in view, so that thousands cost no more than ten."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
 from rich.text import Text
@@ -29,9 +28,8 @@ class Rows(ScrollView, can_focus=True):
     ]
     cursor = reactive(0)
 
-    @dataclass
     class Moved(Message):
-        row: int
+        pass
 
     def __init__(self) -> None:
         super().__init__()
@@ -61,7 +59,7 @@ class Rows(ScrollView, can_focus=True):
 
     def watch_cursor(self, row: int) -> None:
         self.scroll_to_region(Region(self.scroll_offset.x, row, 1, 2), animate=False)
-        self.post_message(self.Moved(row))
+        self.post_message(self.Moved())
 
     def on_click(self, event: Click) -> None:
         self.action_move(self.scroll_offset.y + event.y - 1 - self.cursor)

@@ -12,10 +12,9 @@ from textual.widgets import Static
 
 from labtui.tui.widgets.result import Figure
 from labtui.views.chart import Series, TextChart
-from labtui.views.histogram import bar
 from labtui.views.machine import gpu_load
 from labtui.views.runs import pace, stage
-from labtui.views.text import duration, plain
+from labtui.views.text import bar, duration, plain
 from labtui_engine.devices import usable_cores, visible_gpus
 from labtui_engine.runs.folder import Status
 from labtui_engine.runs.progress import Progress

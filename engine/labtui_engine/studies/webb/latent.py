@@ -27,7 +27,7 @@ def study(lab: Lab[LatentSettings]) -> Findings:
             quantities, latents = found, points[0]
         else:
             found["change.angle"] = independent_difference(quantities["angle"], found["angle"])
-            quantities |= {f"{cohort.name}.{name}": each for name, each in found.items()}
+            quantities |= lab.named(cohort, found)
 
     ratio, angle = lab.settings.ratio, lab.settings.angle
     controls = {"stated": (ratio, angle), "round": (1, angle), "parallel": (ratio, 0)}

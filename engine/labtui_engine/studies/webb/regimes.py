@@ -47,6 +47,8 @@ def study(lab: Lab[RegimeSettings]) -> Findings:
         {"tested": own, "against": other, "p": p_value(gain)} | gain.columns("difference")
         for (own, other), gain in zip(pairs, estimates, strict=True)
     )
+    highs = np.array([gain.high for gain in estimates])
+    lower = np.nan if np.isnan(highs).any() else (highs < 0).sum()
     return Findings(
         tables={
             "summary": means(networks, ["tested", "trained"], ["d_prime", "meta_d"]),
@@ -56,9 +58,7 @@ def study(lab: Lab[RegimeSettings]) -> Findings:
         views=_views(),
         quantities={
             "comparisons.higher": bootstrap(lambda cohort: (cohort > 0).sum(1), gains),
-            "comparisons.reliably_lower": exact(
-                np.heaviside([-g.high for g in estimates], 0).sum()
-            ),
+            "comparisons.reliably_lower": exact(lower),
         },
         trials=joined(trials),
     )
