@@ -13,7 +13,7 @@ import torch
 import labtui_engine
 from labtui.cli.app import main
 from labtui_engine.runs import launch
-from labtui_engine.runs.folder import list_runs
+from labtui_engine.runs.catalogue import list_runs
 from labtui_engine.spec.library import load_preset
 from labtui_engine.stimuli.data import load_data
 from tests.helpers import PRESET, TINY

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from labtui_engine.errors import InputError, LabError
     from labtui_engine.measures.metad import fit_meta_d
     from labtui_engine.reading.trials import read_trials
-    from labtui_engine.runs.folder import load_run
+    from labtui_engine.runs.catalogue import load_run
 
 __version__ = "0.2.0"
 __all__ = ["InputError", "LabError", "fit_meta_d", "lesion", "load_run", "read_trials", "run"]
@@ -18,7 +18,7 @@ _MODULES = {
     "LabError": "errors",
     "fit_meta_d": "measures.metad",
     "lesion": "api",
-    "load_run": "runs.folder",
+    "load_run": "runs.catalogue",
     "read_trials": "reading.trials",
     "run": "api",
 }

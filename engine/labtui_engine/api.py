@@ -7,14 +7,9 @@ from typing import Any
 
 from labtui_engine.runs import launch
 from labtui_engine.runs.folder import Run
+from labtui_engine.runs.lesion_request import lesion_request, lesions_at
 from labtui_engine.runs.named_model import NamedModel
-from labtui_engine.runs.request import (
-    DEFAULT_PRESET,
-    Request,
-    lesion_request,
-    lesions_at,
-    study_request,
-)
+from labtui_engine.runs.request import DEFAULT_PRESET, Request, study_request
 from labtui_engine.runs.sweeps import expand
 
 Amounts = float | Sequence[float]

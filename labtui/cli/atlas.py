@@ -27,7 +27,7 @@ def atlas(
     cut: o.Cut = None,
 ) -> Builder:
     """Lesion every site in every way, and map what changes."""
-    from labtui_engine.runs.request import atlas_request
+    from labtui_engine.runs.lesion_request import atlas_request
 
     observed = o.numbers("--like", like)
     if like is not None and len(observed) != 2:

@@ -16,7 +16,7 @@ Side = Annotated[str, Argument(help="A run, or a file of trials that needs no op
 def compare(first: Side, second: Side, as_json: o.Json = False, _ascii: o.Ascii = False) -> None:
     """Set two runs side by side, with the settings that differ."""
     from labtui_engine.runs import compare as comparison
-    from labtui_engine.runs.folder import load_run
+    from labtui_engine.runs.catalogue import load_run
 
     # Runs first, or `last` would be the fit of the file.
     stored = {name: load_run(name) for name in (first, second) if not Path(name).is_file()}

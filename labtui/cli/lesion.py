@@ -31,7 +31,7 @@ def lesion(
     cut: o.Cut = None,
 ) -> Builder:
     """Lesion a trained cohort. Each value, and each --lesion, is one condition."""
-    from labtui_engine.runs.request import lesion_request, lesions_at
+    from labtui_engine.runs.lesion_request import lesion_request, lesions_at
 
     conditions = lesions_at(site, gain=o.split(gain), noise=o.split(noise), ablate=o.split(ablate))
     contrasts = o.numbers("--contrast", contrast) or None

@@ -20,7 +20,7 @@ def runs(
     """List runs, newest first."""
     from labtui.views.runs import RUN_COLUMNS, run_row
     from labtui.views.tables import grid
-    from labtui_engine.runs.folder import list_runs
+    from labtui_engine.runs.catalogue import list_runs
 
     found, problems = list_runs()
     for problem in problems:
@@ -51,7 +51,7 @@ def report(
 ) -> None:
     """Print a run's result."""
     from labtui.cli.follow import conclude
-    from labtui_engine.runs.folder import load_run
+    from labtui_engine.runs.catalogue import load_run
 
     found = load_run(run)
     conclude(found, found.status, as_json, everything)
@@ -60,7 +60,7 @@ def report(
 def attach(run: o.RunName, as_json: o.Json = False, _ascii: o.Ascii = False) -> None:
     """Watch a run to its end. Ctrl-C leaves it running."""
     from labtui.cli.follow import follow
-    from labtui_engine.runs.folder import load_run
+    from labtui_engine.runs.catalogue import load_run
 
     follow(load_run(run, _INSTANT).whole, as_json, owner=False)
 
@@ -68,7 +68,7 @@ def attach(run: o.RunName, as_json: o.Json = False, _ascii: o.Ascii = False) -> 
 def stop(run: o.RunName, as_json: o.Json = False) -> None:
     """Stop a run, keeping the networks that it has finished."""
     from labtui_engine.runs import launch
-    from labtui_engine.runs.folder import load_run
+    from labtui_engine.runs.catalogue import load_run
 
     found = load_run(run, _INSTANT).whole
     status = launch.stop(found)
@@ -93,7 +93,7 @@ def resume(
     """Go on with a run that stopped, failed or was lost."""
     from labtui.cli.follow import follow
     from labtui_engine.runs import launch
-    from labtui_engine.runs.folder import load_run
+    from labtui_engine.runs.catalogue import load_run
     from labtui_engine.runs.named_model import NamedModel
 
     found = load_run(run, _INSTANT).whole
@@ -108,7 +108,7 @@ def export(
 ) -> None:
     """Write a run's trials and tables as CSV, its plots as figures, and a report in HTML."""
     from labtui.views import export as files
-    from labtui_engine.runs.folder import load_run
+    from labtui_engine.runs.catalogue import load_run
 
     written = [str(path) for path in files.export(load_run(run), folder)]
     output.show_json({"files": written}) if as_json else print(*written, sep="\n")

@@ -16,7 +16,7 @@ from textual.screen import Screen
 from labtui.tui.ascii import AsciiFilter
 from labtui.tui.dialogs import Help, explained_keys
 from labtui.tui.page import PAGES
-from labtui_engine.runs.folder import list_runs
+from labtui_engine.runs.catalogue import list_runs
 
 
 def _page(module: str, name: str) -> Screen[None]:

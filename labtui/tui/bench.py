@@ -20,7 +20,8 @@ from labtui.views.tables import table
 from labtui.views.text import counted, plain
 from labtui_engine.runs.bench import Answer, Bench
 from labtui_engine.runs.cost import estimate
-from labtui_engine.runs.request import DEFAULT_PRESET, Request, lesion_request, with_settings
+from labtui_engine.runs.lesion_request import lesion_request, with_settings
+from labtui_engine.runs.request import DEFAULT_PRESET, Request
 
 
 class _Layout(NamedTuple):

@@ -18,7 +18,7 @@ from labtui.tui.widgets.field import NamedField
 from labtui.views.text import plain
 from labtui_engine.paths import typed_path
 from labtui_engine.reading.options import ReadOptions
-from labtui_engine.runs.folder import load_run
+from labtui_engine.runs.catalogue import load_run
 from labtui_engine.spec.fitting import FitOptions
 
 _FIELDS = {

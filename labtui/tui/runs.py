@@ -13,8 +13,9 @@ from labtui.tui.control import RunControl
 from labtui.tui.widgets.rows import Rows
 from labtui.views.runs import RUN_COLUMNS, run_row
 from labtui.views.text import counted, plain
+from labtui_engine.runs.catalogue import list_runs
 from labtui_engine.runs.compare import compare
-from labtui_engine.runs.folder import Run, Status, list_runs
+from labtui_engine.runs.folder import Run, Status
 
 
 class RunsScreen(RunControl):

@@ -10,8 +10,8 @@ from rich.text import Text
 from labtui.views.tables import grid
 from labtui.views.text import counted, duration, plain, state
 from labtui_engine.errors import LabError
+from labtui_engine.runs.catalogue import list_runs
 from labtui_engine.runs.cost import Cost, estimate
-from labtui_engine.runs.folder import list_runs
 from labtui_engine.runs.request import Request
 
 

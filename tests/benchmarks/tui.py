@@ -7,7 +7,7 @@ import psutil
 
 import labtui_engine
 from labtui_engine.runs import launch
-from labtui_engine.runs.folder import new_run
+from labtui_engine.runs.catalogue import new_run
 from labtui_engine.runs.request import study_request
 from tests.benchmarks.timing import command_seconds, seconds
 from tests.helpers import LABTUI

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from labtui_engine import paths
-from labtui_engine.runs.folder import list_runs
+from labtui_engine.runs.catalogue import list_runs
 from labtui_engine.spec.library import load_preset
 from labtui_engine.training.cohort import Cohort
 from tests.helpers import PRESET, TINY, TINY_FLAGS, labtui, labtui_json

@@ -5,7 +5,7 @@ import pytest
 
 import labtui_engine
 from labtui_engine.runs.bench import Bench
-from labtui_engine.runs.request import lesion_request, with_settings
+from labtui_engine.runs.lesion_request import lesion_request, with_settings
 from tests.helpers import PRESET, TINY, until
 
 OPTIONS = {"networks": 4, "overrides": TINY, "device": "cpu", "workers": 2}

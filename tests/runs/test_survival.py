@@ -10,8 +10,9 @@ import pytest
 
 import labtui_engine
 from labtui_engine.runs import launch
+from labtui_engine.runs.catalogue import list_runs
 from labtui_engine.runs.events import EventLog, EventReader
-from labtui_engine.runs.folder import Status, list_runs
+from labtui_engine.runs.folder import Status
 from labtui_engine.runs.request import study_request
 from tests.helpers import LABTUI, PRESET, events, labtui, labtui_json, processes, until
 

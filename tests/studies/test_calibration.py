@@ -5,7 +5,7 @@ from labtui_engine import InputError
 from labtui_engine.spec.library import load_preset
 from labtui_engine.studies import calibration
 from labtui_engine.studies.calibration import calibrate
-from labtui_engine.studies.webb import bias
+from labtui_engine.studies.webb import matching
 from tests.studies.templates import TemplateLab
 
 
@@ -28,12 +28,12 @@ def test_a_twentieth_of_a_sweep_finds_what_the_sweep_would(monkeypatch):
     lab, streams = TemplateLab(arm, confidence=lambda evidence, _: evidence.abs()), []
     record = calibration.record
     monkeypatch.setattr(calibration, "record", lambda *a: streams.append(a[-1]) or record(*a))
-    displays = bias.match_accuracy(lab).displays
+    displays = matching.match_accuracy(lab).displays
     assert len(streams) <= 2 * 2 * 500 / 20
     assert set(streams) == {"calibration"}
 
     searched = len(streams)
-    assert (bias.match_accuracy(lab).displays, len(streams)) == (displays, searched)
+    assert (matching.match_accuracy(lab).displays, len(streams)) == (displays, searched)
 
     def accuracy(display):
         return np.mean(lab.test(lambda o: record(o, display, 2000, streams[0]).is_correct.mean()))

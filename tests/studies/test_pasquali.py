@@ -12,7 +12,7 @@ from labtui_engine.measures import wagers
 from labtui_engine.measures.wagers import CELLS
 from labtui_engine.probing.wagers import Wagerer
 from labtui_engine.runs import launch
-from labtui_engine.runs.request import lesion_request
+from labtui_engine.runs.lesion_request import lesion_request
 from labtui_engine.spec.library import load_preset
 from labtui_engine.stimuli.grammars import language
 from labtui_engine.studies.protocol import Lab, find_protocol

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from labtui.tui.app import LabApp
-from labtui_engine.runs.folder import list_runs, load_run, new_run
+from labtui_engine.runs.catalogue import list_runs, load_run, new_run
 from tests.helpers import TABLE, TINY, as_trials, labtui_json
 from tests.tui.driving import fill, screen_text, see
 

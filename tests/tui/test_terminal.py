@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 
-from labtui_engine.runs.folder import list_runs
+from labtui_engine.runs.catalogue import list_runs
 from tests.helpers import LABTUI, events, until
 from tests.terminal import DOWN, LEFT, RIGHT, Terminal
 

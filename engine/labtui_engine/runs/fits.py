@@ -14,7 +14,8 @@ from labtui_engine.reading.selection import select
 from labtui_engine.reading.sheets import Sheet
 from labtui_engine.reading.trials import Trials, interpret, read_files
 from labtui_engine.results import Result
-from labtui_engine.runs.folder import Run, load_run, new_run
+from labtui_engine.runs.catalogue import load_run, new_run
+from labtui_engine.runs.folder import Run
 from labtui_engine.runs.provenance import write_provenance
 from labtui_engine.spec.fitting import FitOptions
 from labtui_engine.studies.observers import Observers, analyse, count

@@ -13,8 +13,9 @@ import tomli_w
 
 from labtui_engine.errors import InputError, LabError
 from labtui_engine.files import replacing, write_text
+from labtui_engine.runs.catalogue import new_run
 from labtui_engine.runs.events import EventLog
-from labtui_engine.runs.folder import About, Run, Status, new_run
+from labtui_engine.runs.folder import About, Run, Status
 from labtui_engine.runs.named_model import NamedModel
 from labtui_engine.runs.options import Options
 from labtui_engine.runs.processes import spawn

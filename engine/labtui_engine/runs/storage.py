@@ -10,7 +10,8 @@ from typing import NamedTuple, get_args
 
 from labtui_engine import paths
 from labtui_engine.errors import InputError, unknown
-from labtui_engine.runs.folder import ACTIVE, State, list_runs, load_run
+from labtui_engine.runs.catalogue import list_runs, load_run
+from labtui_engine.runs.folder import ACTIVE, State
 from labtui_engine.training.cohort import USERS_LOCK
 
 _ENDED = [state for state in get_args(State) if state not in ACTIVE]

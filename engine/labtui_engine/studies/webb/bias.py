@@ -1,40 +1,29 @@
 """The positive-evidence bias: confidence in two conditions of equal accuracy (Figs. 3, 4, 6)."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from labtui_engine.measures.evidence import by_outcome
 from labtui_engine.measures.groups import means
-from labtui_engine.measures.ideal import Gaussians
 from labtui_engine.measures.statistics import (
     Estimate,
     independent_difference,
-    largest_miss,
     mean,
     ratio_of_means,
 )
 from labtui_engine.probing.observer import Observer
-from labtui_engine.probing.recording import Recording, record
+from labtui_engine.probing.recording import record
 from labtui_engine.results import Chart, Row, TableView, View
-from labtui_engine.spec.webb import BiasSettings, MatchedSettings
+from labtui_engine.spec.webb import BiasSettings
 from labtui_engine.stimuli.display import Display
-from labtui_engine.studies.calibration import calibrate_display
 from labtui_engine.studies.pictures import examples
 from labtui_engine.studies.protocol import Findings, Lab
 from labtui_engine.studies.trials import joined, recorded_trials
+from labtui_engine.studies.webb.matching import Match, _by_condition, compare, match_accuracy, score
 
-CONDITIONS = ("low", "high")
 MEASURES = ["accuracy", "confidence", "opt_out", "on_correct", "on_error", "resolution"]
-
-
-class Match(NamedTuple):
-    displays: dict[str, Display]
-    contrasts: dict[str, Estimate]
-    """What the search found: the images' contrast, or their distractors'."""
 
 
 class Tested(NamedTuple):
@@ -83,63 +72,9 @@ def _test_cohort(lab: Lab[BiasSettings]) -> Tested:
     return Tested(match, networks, joined(trials), quantities)
 
 
-def match_accuracy(lab: Lab[MatchedSettings]) -> Match:
-    settings, match = lab.settings, Match({}, {})
-    for at, name in enumerate(CONDITIONS):
-        display = Display(settings.brightest, settings.noises[at], blend=settings.blend)
-        field, highest = "contrast", settings.brightest
-        if settings.contrasts:
-            field, highest = "distractor", settings.contrasts[at]
-            display = display._replace(contrast=highest)
-        found = calibrate_display(
-            lab, display, field, accuracy, settings.accuracy, "accuracy", highest
-        )
-        match.contrasts[name] = found
-        match.displays[name] = display._replace(**{field: found.value})  # type: ignore[arg-type]
-    return match
-
-
-def accuracy(observer: Observer, seen: Recording) -> float:
-    return score(observer, seen)["accuracy"]
-
-
-def score(observer: Observer, seen: Recording) -> dict[str, float]:
-    """An agent's confidence is the share of trials that it answers."""
-    objective = observer.cohort.recipe.training.objective
-    if objective == "reconstruction":
-        shown = Gaussians.fit(seen.z[seen.stimulus == 0], seen.z[seen.stimulus == 1])
-        scores = observer.ideal.performance(shown)
-    else:
-        confidence = ~seen.opted_out if objective == "reward" else seen.confidence
-        scores = {
-            "accuracy": float(seen.is_correct.mean()),
-            "confidence": float(confidence.mean()),
-            **by_outcome(confidence, seen.is_correct),
-        }
-    return scores | {
-        "opt_out": 1 - scores["confidence"] if objective == "reward" else np.nan,
-        "resolution": scores["on_correct"] - scores["on_error"],
-    }
-
-
 def _bias(networks: pd.DataFrame) -> np.ndarray:
     """Confidence at high less low, for each network."""
     return np.diff(_by_condition(networks, "confidence"))[:, 0]
-
-
-def compare(networks: pd.DataFrame, measures: list[str], target: float) -> dict[str, Estimate]:
-    misses = _by_condition(networks, "accuracy") - target
-    quantities = {"miss.accuracy": largest_miss(misses)}
-    for measure in measures:
-        low, high = _by_condition(networks, measure).T
-        values: Mapping[str, np.ndarray] = {"low": low, "high": high, "change": high - low}
-        quantities |= {f"{name}.{measure}": mean(each) for name, each in values.items()}
-    return quantities
-
-
-def _by_condition(networks: pd.DataFrame, measure: str) -> np.ndarray:
-    table = networks.pivot(index="network", columns="evidence", values=measure)
-    return table[list(CONDITIONS)].to_numpy()
 
 
 def _test(

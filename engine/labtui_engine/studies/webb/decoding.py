@@ -18,7 +18,7 @@ from labtui_engine.spec.webb import DecodingSettings
 from labtui_engine.stimuli.display import Display
 from labtui_engine.studies.calibration import calibrate_display
 from labtui_engine.studies.protocol import Findings, Lab
-from labtui_engine.studies.webb.bias import accuracy
+from labtui_engine.studies.webb.matching import accuracy
 
 FALSE_ALARMS = np.linspace(0, 1, 1001)
 LABELS = ["decoder", "predicting", "rule"]

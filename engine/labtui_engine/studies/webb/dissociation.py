@@ -1,8 +1,6 @@
 """Type-1 against type-2 sensitivity, with S1 at one contrast and S2 at five (Figs. 3f, 4e, S2)."""
 
-from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,14 +10,13 @@ from labtui_engine.measures.groups import means
 from labtui_engine.measures.metad import fit_meta_d
 from labtui_engine.measures.networks import fixed_counts
 from labtui_engine.measures.simulate import two_detector_counts
-from labtui_engine.measures.statistics import Estimate, bootstrap, exact, largest_miss
+from labtui_engine.measures.statistics import bootstrap, exact, largest_miss
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import record
 from labtui_engine.results import Chart, View
 from labtui_engine.spec.webb import DissociationSettings
 from labtui_engine.stimuli.display import Display
 from labtui_engine.studies import responses
-from labtui_engine.studies.calibration import calibrate_display, d_prime_of
 from labtui_engine.studies.protocol import Findings, Lab
 from labtui_engine.studies.responses import (
     MEASURES,
@@ -29,6 +26,7 @@ from labtui_engine.studies.responses import (
     measures_of,
 )
 from labtui_engine.studies.trials import joined, recorded_trials
+from labtui_engine.studies.webb.matching import match_d_primes
 
 TYPE_2_NOISES = np.arange(21) / 10
 """SDs on the confidence logit. The first is the noiseless model, and is not fitted."""
@@ -85,21 +83,6 @@ def study(lab: Lab[DissociationSettings]) -> Findings:
         notes=["The contrasts are given, not calibrated."] * bool(settings.contrasts),
         trials=joined(trials),
     )
-
-
-def match_d_primes(
-    lab: Lab[Any], targets: Sequence[float], noise: float
-) -> tuple[list[Display], list[Estimate]]:
-    """Both classes share a contrast in the middle condition. S1 keeps it in the others."""
-    middle = len(targets) // 2
-    search = partial(calibrate_display, lab, score=d_prime_of, measure="d'")
-    common = search(Display(1.0, noise), "contrast", target=targets[middle])
-    display = Display(common.value, noise)
-    contrasts = [
-        common if at == middle else search(display, "s2_contrast", target=target)
-        for at, target in enumerate(targets)
-    ]
-    return [display._replace(s2_contrast=found.value) for found in contrasts], contrasts
 
 
 def _test(displays: list[Display], trials: int, observer: Observer) -> tuple[Array, pd.DataFrame]:

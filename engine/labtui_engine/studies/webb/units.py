@@ -16,7 +16,7 @@ from labtui_engine.probing.recording import Recording
 from labtui_engine.results import Chart, Row, TableView, View
 from labtui_engine.spec.webb import UnitSettings
 from labtui_engine.studies.protocol import Findings, Lab
-from labtui_engine.studies.webb.geometry import fit_plane, plane_findings
+from labtui_engine.studies.webb.components import fit_plane, plane_findings
 
 TRIALS = {"t_in": "preferred choice", "opt_out": "opt out", "t_opp": "other choice"}
 SHARES = {
