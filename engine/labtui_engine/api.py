@@ -9,8 +9,10 @@ from labtui_engine.runs import launch
 from labtui_engine.runs.folder import Run
 from labtui_engine.runs.lesion_request import lesion_request, lesions_at
 from labtui_engine.runs.named_model import NamedModel
-from labtui_engine.runs.request import DEFAULT_PRESET, Request, study_request
+from labtui_engine.runs.request import Request, study_request
 from labtui_engine.runs.sweeps import expand
+from labtui_engine.spec.documents import listed
+from labtui_presets import DEFAULT_PRESET
 
 Amounts = float | Sequence[float]
 
@@ -47,14 +49,10 @@ def lesion(
     **options: Any,
 ) -> Run:
     """Lesion a preset's cohort, training it first if need be. `options` are those of `run`."""
-    conditions = lesions_at(site, gain=_listed(gain), noise=_listed(noise), ablate=_listed(ablate))
-    conditions += _listed(lesions)
-    given = (conditions, _listed(contrasts) or None, trials, cut)
+    conditions = lesions_at(site, gain=listed(gain), noise=listed(noise), ablate=listed(ablate))
+    conditions += listed(lesions)
+    given = (conditions, listed(contrasts) or None, trials, cut)
     return _complete(partial(lesion_request, os.fspath(preset), *given), **options)
-
-
-def _listed(value: Any) -> list[Any]:
-    return [value] if isinstance(value, str) or not hasattr(value, "__iter__") else list(value)
 
 
 def _complete(

@@ -20,6 +20,8 @@ class Shown(Record):
     note: str = ""
     detail: bool = False
     """Left out of the short report."""
+    recap: bool = False
+    """Shown again at the end of a report that has scrolled off a terminal."""
 
 
 class TableView(Shown):

@@ -5,13 +5,14 @@ from typer import Option
 
 from labtui.cli import options as o
 from labtui.cli.running import Builder, starting
+from labtui_presets import DEFAULT_PRESET
 
 Several = list[str] | None
 
 
 @starting
 def lesion(
-    preset: o.PresetName = "webb-blindsight",
+    preset: o.PresetName = DEFAULT_PRESET,
     site: Annotated[
         str | None,
         Option(metavar="NAME", help="As in conv1, fc2 or z. A wrong one lists the network's own."),

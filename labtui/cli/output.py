@@ -25,8 +25,8 @@ def ascii_only() -> bool:
     return _ascii_asked or needs_ascii(sys.stdout)
 
 
-def show(renderable: "RenderableType", aside: bool = False) -> None:
-    """What is `aside` from the result goes to stderr."""
+def show(renderable: "RenderableType", aside: bool = False) -> int:
+    """What is `aside` from the result goes to stderr. Returns how many lines it took."""
     from rich.console import Console
 
     console = Console(highlight=False, stderr=aside)
@@ -37,16 +37,20 @@ def show(renderable: "RenderableType", aside: bool = False) -> None:
     console.file.write(
         to_ascii(text).encode(encoding, "replace").decode(encoding) if ascii_only() else text
     )
+    return text.count("\n")
 
 
 def show_result(result: "Result", everything: bool = False) -> None:
     from rich.console import Console
 
-    from labtui.views.report import report
+    from labtui.views.report import recap, report
 
     console = Console()
     colour = bool(console.color_system) and not console.no_color and not ascii_only()
-    show(report(result, everything, colour))
+    lines = show(report(result, everything, colour))
+    if console.is_terminal and lines > console.height:
+        for again in recap(result):
+            show(again)
 
 
 def show_run(run: "Run", as_json: bool, everything: bool = False) -> None:

@@ -17,11 +17,13 @@ from labtui.tui.widgets.result import Figure
 from labtui.views.outlook import cost
 from labtui.views.report import draw
 from labtui.views.tables import table
-from labtui.views.text import counted, plain
+from labtui.views.text import cell, counted, plain
+from labtui_engine.results import Row
 from labtui_engine.runs.bench import Answer, Bench
 from labtui_engine.runs.cost import estimate
 from labtui_engine.runs.lesion_request import lesion_request, with_settings
-from labtui_engine.runs.request import DEFAULT_PRESET, Request
+from labtui_engine.runs.request import Request
+from labtui_presets import DEFAULT_PRESET
 
 
 class _Layout(NamedTuple):
@@ -33,7 +35,7 @@ class _Layout(NamedTuple):
 _LAYOUTS = {
     "lesion": _Layout(
         "overall",
-        ("lesion", "d_prime", "meta_d", "confidence", "accuracy_own_cut", "n_flagged"),
+        ("lesion", "d_prime", "meta_d", "m_ratio", "confidence", "accuracy_own_cut"),
         ("Ranked", "Pooled", "Plot"),
     ),
     "pasquali.lesion": _Layout(
@@ -42,6 +44,17 @@ _LAYOUTS = {
         ("Wagers", "Histogram"),
     ),
 }
+
+
+_NO_ROOM = ("confidence_low", "accuracy_own_cut_low")  # for these intervals
+
+
+def _doubts(tables: dict[str, list[Row]]) -> list[str]:
+    if not (flags := ", ".join(row["item"] for row in tables.get("flags", ()))):
+        return []
+    flagged = (row for row in tables["overall"] if row["n_flagged"])
+    counts = ", ".join(f"{cell(row, 'n_flagged')} {cell(row, 'lesion')}" for row in flagged)
+    return [f"Flagged: {counts} ({flags})"]
 
 
 async def open_bench(app: App[Any], reference: str, **run: Any) -> None:
@@ -58,14 +71,16 @@ def _bench_request(reference: str, **run: Any) -> Request:
 
 class BenchScreen(Page):
     HELP = """Each change is tried on the cached cohort, beside the intact networks and on the same
-    noise. d' and meta-d' are at the chosen cut; accuracy is at the network's own. sd is the
-    site's own activation SD. Nothing is stored until you save."""
+    noise. d' and meta-d' are at the chosen cut; accuracy is at the network's own. The change
+    is within each network. sd is the site's own activation SD. Nothing is stored until you save."""
     AUTO_FOCUS = "LesionPicker"
     BINDINGS: ClassVar = [
         Binding("enter", "train", "Train", key_display="enter", tooltip="Train the cohort"),
         Binding("c", "cut", "Cut", tooltip="Decide at the median, or at the network's own cut"),
         Binding("v", "view", "View", tooltip="Ranked or pooled confidence, or meta-d' against d'"),
         Binding("s", "save", "Save", tooltip="Keep this lesion as a run"),
+        Binding("pageup", "scroll(-1)", "Up", show=False, tooltip="Scroll the plot up"),
+        Binding("pagedown", "scroll(1)", "Down", show=False, tooltip="Scroll the plot down"),
     ]
 
     @dataclass
@@ -174,10 +189,12 @@ class BenchScreen(Page):
         }
         views = {view.name: view for view in answer.views}
         shown, columns, plots = _LAYOUTS[self._base.preset.protocol]
-        parts: list[RenderableType] = [table(tables[shown], columns)]
-        parts += [plain(note, "yellow") for note in answer.notes]
-        for name in plots if height > 36 else [plots[self._plot % len(plots)]]:
-            room = height - 31 if height > 36 else height - 6
+        rows = [*tables[shown], *(row | {"lesion": "change"} for row in tables.get("changes", ()))]
+        rows = [row | dict.fromkeys(_NO_ROOM) for row in rows]
+        parts: list[RenderableType] = [table(rows, columns)]
+        parts += [plain(note, "yellow") for note in [*answer.notes, *_doubts(tables)]]
+        for name in plots if height > 37 else [plots[self._plot % len(plots)]]:
+            room = height - 32 if height > 37 else height - 7
             parts += [Text(), plain(views[name].title, "bold"), draw(views[name], tables, room)]
         return Group(*parts)
 
@@ -187,7 +204,11 @@ class BenchScreen(Page):
 
     def action_view(self) -> None:
         self._plot += 1
+        self._figure.scroll_home(animate=False)
         self._figure.show(self._draw)
+
+    def action_scroll(self, by: int) -> None:
+        self._figure.scroll_relative(y=by * self._figure.size.height, animate=False)
 
     def action_save(self) -> None:
         self.start(self._request())

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Any, ClassVar
 
 from textual import work
@@ -14,10 +15,12 @@ from textual.worker import get_current_worker
 from labtui.tui.bench import open_bench
 from labtui.tui.form_page import FormPage
 from labtui.tui.widgets.field import NamedField
-from labtui.views.outlook import cost
+from labtui.views.outlook import cost, total
 from labtui.views.text import plain
 from labtui_engine.errors import InputError, LabError
+from labtui_engine.runs.cost import estimates
 from labtui_engine.runs.request import Request, study_request
+from labtui_engine.runs.sweeps import expand, parse_sweeps
 from labtui_engine.spec.architectures import ARCHITECTURES, KEY
 from labtui_engine.spec.documents import flattened
 from labtui_engine.spec.overrides import editable, format_value, parse_value
@@ -35,9 +38,23 @@ def _values(request: Request, keys: Iterable[str]) -> dict[str, str]:
     return {key: "" if values.get(key) is None else format_value(values[key]) for key in keys}
 
 
+def _outlook(requests: list[Request]) -> str:
+    recipes = [request.preset.recipe for request in requests]
+    if any(isinstance(each, ImageRecipe) and each.data not in DATA_SETS for each in recipes):
+        # A cost would read every image, under each path that is typed on the way.
+        words = "your images are read at the start"
+    elif len(requests) > 1:
+        words = f"a sweep of {len(requests)} points: {total(estimates(requests))}"
+    else:
+        words = cost(requests[0])
+    is_modified = any("modified" in str(request.variant) for request in requests)
+    return words + "; verdicts will be marked as modified" * is_modified
+
+
 class FormScreen(FormPage):
     HELP = """Every key of the preset; Enter runs it. Lists take commas. Keys under recipe train
-    new networks, and keys under settings reuse them. The command at the bottom does the same."""
+    new networks, and keys under settings reuse them. Several values where there was one make a
+    sweep. The command at the bottom does the same."""
     BINDINGS: ClassVar = [
         Binding("escape", "app.pop_screen", "Back", tooltip="Discard the changes"),
         Binding("f2", "bench", "Bench", tooltip="Take these networks to the lesion bench"),
@@ -47,6 +64,8 @@ class FormScreen(FormPage):
         self._preset, self._scale = request.name, request.options.scale
         meanings = _OPTIONS | editable(request.preset.model_dump(mode="json"))
         self._initial = _values(request, meanings)
+        values = flattened(request.preset.model_dump(mode="json")) | {"seed": 0}
+        self._single = {key for key, each in values.items() if isinstance(each, int | float | str)}
         super().__init__(f"{self._preset}, {self._scale} scale", meanings)
 
     def fields(self) -> ComposeResult:
@@ -77,23 +96,27 @@ class FormScreen(FormPage):
             options["device"] = changes["device"]
         return options | {"scale": self._scale, "overrides": values}
 
+    def _is_swept(self, key: str, text: str) -> bool:
+        return key in self._single and "," in text
+
+    def _requests(self, changes: dict[str, str]) -> list[Request]:
+        fixed = {key: text for key, text in changes.items() if not self._is_swept(key, text)}
+        sweep = parse_sweeps(f"{key}={text}" for key, text in changes.items() if key not in fixed)
+        return expand(partial(study_request, self._preset), sweep, **self._arguments(fixed))
+
     def _command(self, changes: dict[str, str]) -> str:
         words = ["labtui", "run", self._preset, *["--scale", "paper"] * (self._scale == "paper")]
         for key, text in changes.items():
-            words += [f"--{key}", text] if "." not in key else ["--set", f"{key}={text}"]
+            if self._is_swept(key, text):
+                words += ["--sweep", f"{key}={text}"]
+            else:
+                words += [f"--{key}", text] if "." not in key else ["--set", f"{key}={text}"]
         return shlex.join(words)
 
     @work(thread=True, exclusive=True)
     def _check(self, changes: dict[str, str]) -> None:
         try:
-            request = study_request(self._preset, **self._arguments(changes))
-            note = "; verdicts will be marked as modified" * ("modified" in str(request.variant))
-            recipe = request.preset.recipe
-            # A cost would read every image, under each path that is typed on the way.
-            is_folder = isinstance(recipe, ImageRecipe) and recipe.data not in DATA_SETS
-            verdict = plain(
-                ("your images are read at the start" if is_folder else cost(request)) + note
-            )
+            verdict = plain(_outlook(self._requests(changes)))
         except (LabError, OSError) as error:
             verdict = plain(f"Cannot run: {error}", "red")
         if not get_current_worker().is_cancelled:
@@ -101,7 +124,7 @@ class FormScreen(FormPage):
 
     def on_input_submitted(self) -> None:
         with suppress(InputError, OSError):  # the form shows what is wrong
-            self.start(study_request(self._preset, **self._arguments(self._changes())))
+            self.start(*self._requests(self._changes()))
 
     async def action_bench(self) -> None:
         with self.reporting():

@@ -57,11 +57,11 @@ class Page(Screen[None]):
             message = plain(error).plain
             self.notify(message, title="Error", severity="error", markup=False, timeout=10)
 
-    def start(self, request: "Request") -> None:
-        from labtui_engine.runs.launch import start
+    def start(self, *requests: "Request") -> None:
+        from labtui_engine.runs.launch import start_all
 
         with self.reporting():
-            self.open_run(start(request))
+            self.open_run(start_all(requests))
 
     def open_run(self, run: "Run") -> None:
         from labtui.tui.run import RunScreen

@@ -11,7 +11,7 @@ from textual.widgets import Static
 from labtui.tui.compare import CompareScreen
 from labtui.tui.control import RunControl
 from labtui.tui.widgets.rows import Rows
-from labtui.views.runs import RUN_COLUMNS, run_row
+from labtui.views.runs import RUN_COLUMNS, described, run_row
 from labtui.views.text import counted, plain
 from labtui_engine.runs.catalogue import list_runs
 from labtui_engine.runs.compare import compare
@@ -77,7 +77,8 @@ class RunsScreen(RunControl):
         elif self._marked:
             detail = f"Marked {self._marked.id}. Press c on another run to compare."
         else:
-            detail = chosen[1].error or f"{counted(len(self._runs), 'run')}; {chosen[0].path}"
+            where = f"{counted(len(self._runs), 'run')}; {chosen[0].path}"
+            detail = chosen[1].error or f"{described(chosen[0].about)}\n{where}"
         self._detail.update(plain(detail))
         self.refresh_bindings()
 

@@ -69,6 +69,12 @@ def report(result: Result, everything: bool = False, colour: bool = False) -> Re
     return Group(*_sections(result, everything, colour))
 
 
+def recap(result: Result) -> Iterator[RenderableType]:
+    for view in result.views:
+        if view.recap and not view.detail:
+            yield Group(Text(), plain(f"Again: {view.title}", "bold"), draw(view, result.tables))
+
+
 def _sections(result: Result, everything: bool, colour: bool) -> Iterator[RenderableType]:
     yield plain(result.title, "bold")
     yield heading(result)

@@ -11,9 +11,14 @@ from labtui_engine.runs.progress import Progress
 RUN_COLUMNS = ("run", "status", "what", "scale", "nets", "seed", "started")
 
 
+def described(about: About) -> str:
+    if about.topic:
+        return f"{about.topic} on {about.preset}"
+    return about.preset if about.command == "run" else f"{about.command} {about.preset}"
+
+
 def run_row(run: Run, status: Status) -> list[Text]:
-    about = run.about
-    what = about.preset if about.command == "run" else f"{about.command} {about.preset}"
+    about, what = run.about, described(run.about)
     started = time.strftime("%m-%d %H:%M", time.localtime(about.created))
     what = what if len(what) <= 24 else f"{what[:23]}…"
     rest = (what, about.scale or "", about.n_networks or "", about.seed, started)

@@ -45,11 +45,15 @@ def cells(row: Row, columns: Sequence[str], digits: int = 2) -> list[Text]:
 
 
 def table(rows: Sequence[Row], columns: Sequence[str], digits: int = 2) -> Table:
-    return grid(
-        [label(column) for column in columns],
+    drawn = grid(
+        [label(column).replace("settings.", "settings.\n") for column in columns],
         [cells(row, columns, digits) for row in rows],
         [is_numeric(rows, column) for column in columns],
     )
+    # Folded, gain=0.01 would read as gain=0.0.
+    if "lesion" in columns and all(len(cell(row, "lesion")) <= 20 for row in rows):
+        drawn.columns[columns.index("lesion")].no_wrap = True
+    return drawn
 
 
 def grouped(rows: Iterable[Row], columns: Sequence[str]) -> dict[str, list[Row]]:

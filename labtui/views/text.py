@@ -56,7 +56,7 @@ def with_interval(
 def cell(row: dict[str, Any], column: str, digits: int = 2) -> str:
     value = row.get(column)
     if value is None:
-        return "intact" if column in ("lesion", "kind") else "-"
+        return {"lesion": "intact", "kind": "intact", "variant": "as published"}.get(column, "-")
     if isinstance(value, bool):
         return "yes" if value else "no"
     if column == "n_flagged":

@@ -2,13 +2,15 @@ import csv
 import json
 import shutil
 
+import pandas as pd
 import pytest
+from scipy import stats
 
 from labtui_engine import paths
 from labtui_engine.runs.catalogue import list_runs
 from labtui_engine.spec.library import load_preset
 from labtui_engine.training.cohort import Cohort
-from tests.helpers import PRESET, TINY, TINY_FLAGS, labtui, labtui_json
+from tests.helpers import PRESET, TABLE, TINY, TINY_FLAGS, as_trials, labtui, labtui_json
 
 SUMMARY = {"lesion", "site", "contrast", "confidence", "cut", "d_prime", "meta_d", "m_ratio"}
 SUMMARY |= {"accuracy_own_cut", "d_prime_own_cut", "n", "n_flagged"}
@@ -21,7 +23,7 @@ SMALL = ["--networks", 4, "--device", "cpu", *TINY_FLAGS]
         ("run webb-blindsigt", "did you mean 'webb-blindsight'"),
         ("run missing.toml", "cannot read missing.toml"),
         (f"run {PRESET} --set epoch=3", "did you mean 'epochs'"),
-        (f"run {PRESET} --set noise=3", "recipe.stimuli.noise or settings.noise"),
+        (f"run {PRESET} --set noise=3", "noise (in training) or settings.noise (at test)"),
         (f"run {PRESET} --set epochs", "write KEY=VALUE"),
         (f"run {PRESET} --set epochs=1.5", "integer"),
         (f"run {PRESET} --networks -1", "networks is -1"),
@@ -44,7 +46,7 @@ SMALL = ["--networks", 4, "--device", "cpu", *TINY_FLAGS]
         ("lesion --site z --gain 1 --contrast high", "give numbers"),
         ("lesion --site z --gain 1 --trials 30", "too few"),
         ("lesion --site z --gain 1 --cut mean", "'median' or 'own'"),
-        ("atlas --like 1.2", "--like 1.2,0.1"),
+        ("atlas --like 1.2", "as in 1.2,0.1"),
         ("atlas --intact 2 --contrast 0.5", "leave out one"),
         ("report last", "no run 'last'"),
         ("clean --cohort nothing", "no cohort"),
@@ -109,6 +111,31 @@ def test_each_value_is_a_condition_and_compare_shows_what_differs(cli, finished)
     assert {"setting": "settings.cut", "A": "median", "B": "own"} in differing
     assert not any(row["setting"].startswith("recipe") for row in differing)
     assert "conv2:gain=0.5" in cli("compare", finished.id, "last")[1]
+    assert "conv2:gain=0.1, conv2:" in cli("runs")[1]
+
+    networks = pd.DataFrame(document["tables"]["networks"]).fillna({"lesion": "intact"})
+    d_prime = networks.pivot(index="network", columns="lesion", values="d_prime")
+    paired = stats.ttest_rel(d_prime["conv2:gain=0.5"], d_prime["intact"]).confidence_interval()
+    change = document["tables"]["changes"][1]
+    assert [change["d_prime_low"], change["d_prime_high"]] == pytest.approx(paired)
+
+
+def test_a_report_that_scrolls_off_a_terminal_ends_with_its_answer(cli, finished, monkeypatch):
+    assert "Again" not in cli("report", "last")[1]
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert "Again: Sensitivity" in cli("report", "last")[1]
+    monkeypatch.setenv("LINES", "500")
+    assert "Again" not in cli("report", "last")[1]
+
+
+def test_the_atlas_takes_its_observer_from_a_fit(cli, finished, metad):
+    assert "is no fit" in cli("atlas", "--like", finished.id)[2]
+    metad(pd.concat(as_trials(TABLE, Task=task) for task in "ab"), "--by", "Task")
+    assert "several conditions" in cli("atlas", "--like", "last")[2]
+    metad(as_trials(TABLE))
+    assert cli("atlas", "--like", "last", "--trials", 100, *SMALL)[0] == 0
+    settings = list_runs()[0][0][0].preset.settings
+    assert (settings.like, settings.observer_trials) == ((1.38, 1.488), 100)
 
 
 def test_a_copied_run_opens_alone_and_a_broken_one_hides_no_other(cli, finished, home, tmp_path):

@@ -108,6 +108,15 @@ async def test_the_form_validates_and_its_command_gives_the_same_result(pilot):
     assert load_run("last").result.tables == labtui_json(*command[1:])["tables"]
 
 
+async def test_several_values_in_the_form_make_a_sweep(pilot):
+    await pilot.press("e")
+    await fill(pilot, networks=2, device="cpu", **TINY | {"ratings": "3,4"})
+    await see(pilot, r"a sweep of 2 points[\s\S]*--sweep\s+settings.ratings=3,4")
+    await pilot.press("enter")
+    await see(pilot, r"finished[\s\S]*\[Sweep\]")
+    assert [part.preset.settings.ratings for part in load_run("last").parts] == [3, 4]
+
+
 async def test_training_is_live_and_can_be_stopped_and_resumed(pilot):
     await pilot.press("e")
     await fill(pilot, networks=200, channels=4, device="cpu")
@@ -133,6 +142,7 @@ async def test_a_result_has_tabs_sorts_and_exports(finished, pilot, tmp_path):
     await see(pilot, "An early lesion spares")
     for tab, content in [
         ("Summary", r"intact +\d\.\d\d ± "),
+        ("Change", r"gain=0.01 +-?\d\.\d\d ± "),
         ("Own cut", "median cut undoes"),
         ("Contrasts", "0.9"),
         ("Flags", "d_near_zero"),
@@ -198,7 +208,7 @@ async def test_the_bench_combines_lesions_and_saves_them(finished, pilot):
     await see(pilot, "finished")
     saved = load_run("last").result.tables["overall"][1]
     assert saved["lesion"] == "conv1:gain=0.01+conv3:noise=4sd"
-    assert re.search(rf"lesioned .* {saved['confidence']:.2f} ±", text)
+    assert re.search(rf"lesioned .* {saved['m_ratio']:.2f} .* {saved['confidence']:.2f} ", text)
 
 
 async def test_it_survives_any_size(finished, pilot):
@@ -208,7 +218,7 @@ async def test_it_survives_any_size(finished, pilot):
     await see(pilot, "Claims")
     for size in ((30, 8), (160, 48)):
         await pilot.resize_terminal(*size)
-        await pilot.press(*["right"] * 11)
+        await pilot.press(*["right"] * 12)
     assert "An early lesion spares" in screen_text(pilot.app)
 
 
@@ -222,6 +232,8 @@ async def test_a_file_is_opened_settled_and_shown_as_it_was_read(pilot, tmp_path
     await fill(pilot, **{"--response-codes": "1,2"})
     await pilot.press("enter")
     await see(pilot, r"\[Reading\][\s\S]*Response: S1 is 1, S2 is 2[\s\S]*200 of 200 used")
+    await pilot.press("right")
+    await see(pilot, r"\[Group\][\s\S]*1.38 +1.49")
     await pilot.press("right")
     await see(pilot, r"\[red\]x +100 +1.38 +0.00 +1.49[\s\S]*=1\+1")
     await pilot.press(*["right"] * 14)

@@ -84,7 +84,7 @@ def test_a_plain_terminal_gets_only_ascii(finished, flags, environment):
             ("\r", "Claims"),
             (LEFT, "mean over networks"),
             (LEFT, "%%"),
-            (RIGHT * 8, "0.50-0.55"),
+            (RIGHT * 9, "0.50-0.55"),
             ("?", "Esc closes"),
         ]:
             terminal.press(keys)

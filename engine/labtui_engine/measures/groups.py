@@ -38,6 +38,11 @@ def summarise(fits: pd.DataFrame, by: list[str], measures: Sequence[str]) -> pd.
     return means(fits, by, dict.fromkeys([*measures, "m_ratio"]))
 
 
+def by_condition(networks: pd.DataFrame, measure: str, column: str, order: Sequence[str]) -> Array:
+    """With the axes (network, condition), for the conditions that `column` names."""
+    return networks.pivot(index="network", columns=column, values=measure)[list(order)].to_numpy()
+
+
 def resampled(fits: pd.DataFrame, measure: str) -> Bootstrap:
     if measure.startswith("m_ratio"):
         meta_d = fits[measure.replace("m_ratio", "meta_d")]

@@ -7,6 +7,9 @@ from scipy.special import ndtr
 from labtui_engine.arrays import Array
 from labtui_engine.measures.counts import quantile_ratings, tabulate
 
+THEORY_SIZE = (10, 10_000)
+"""Observers, and trials for each, in a detection-theory control."""
+
 
 def cell_probabilities(
     d_prime: float, meta_d: float, offsets: ArrayLike, criterion: float = 0.0

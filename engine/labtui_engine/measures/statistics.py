@@ -100,6 +100,13 @@ def ratio_of_means(numerator: ArrayLike, denominator: ArrayLike) -> Bootstrap:
     return Bootstrap.of_mean(numerator) / Bootstrap.of_mean(denominator)
 
 
+def low_and_high(values: Array, measure: str) -> dict[str, Estimate]:
+    """A measure in two conditions, and its change. `values` have the axes (observer, condition)."""
+    low, high = values.T
+    each = {"low": low, "high": high, "change": high - low}
+    return {f"{name}.{measure}": mean(some) for name, some in each.items()}
+
+
 def independent_difference(first: Estimate, second: Estimate) -> Estimate:
     """The second less the first, with Welch's interval."""
     variances = np.array([first.standard_error, second.standard_error]) ** 2

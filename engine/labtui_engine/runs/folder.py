@@ -46,6 +46,8 @@ class About(Record):
     slurm: Slurm | None = None
     point: dict[str, Any] = {}
     """Of a sweep's part: the values of the swept keys."""
+    topic: str = ""
+    """What tells it from other runs of its preset: the lesions of a check, or the swept keys."""
     argv: list[str]
 
 

@@ -22,6 +22,7 @@ from labtui_engine.runs.processes import spawn
 from labtui_engine.runs.queue import cancel_jobs
 from labtui_engine.runs.request import Request
 from labtui_engine.spec.base import validate
+from labtui_engine.spec.lesion import label
 
 _PATIENCE = 30.0  # seconds that a run has to stop in
 
@@ -37,7 +38,8 @@ def start_all(requests: Sequence[Request]) -> Run:
         return start(first)
     digits = len(str(len(requests)))
     parts = {f"{at:0{digits}}": request for at, request in enumerate(requests, start=1)}
-    return _start_parts(_about(first) | {"command": "sweep", "point": {}}, parts)
+    about = {"command": "sweep", "point": {}, "topic": f"sweep {', '.join(first.point)}"}
+    return _start_parts(_about(first) | about, parts)
 
 
 def start_replication(paper: str, requests: Sequence[Request]) -> Run:
@@ -58,7 +60,9 @@ def _start_parts(about: dict[str, Any], parts: dict[str, Request]) -> Run:
 
 
 def _about(request: Request) -> dict[str, Any]:
+    lesions = request.preset.settings.conditions() if request.command == "lesion" else []
     return request.options.model_dump() | {
+        "topic": ", ".join(str(label(condition)) for condition in lesions),
         "command": request.command,
         "preset": request.name,
         "n_networks": request.preset.networks,

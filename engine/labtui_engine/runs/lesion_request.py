@@ -1,9 +1,11 @@
 """A lesion check or an atlas: another protocol on a preset's cohort."""
 
 from collections.abc import Mapping, Sequence
+from statistics import median
 from typing import Any
 
 from labtui_engine.errors import InputError, unknown
+from labtui_engine.runs.folder import Run
 from labtui_engine.runs.named_model import NamedModel
 from labtui_engine.runs.options import Options
 from labtui_engine.runs.request import Request, checked_request
@@ -38,6 +40,19 @@ def atlas_request(reference: str, settings: Mapping[str, Any], **run: Any) -> Re
     if settings.get("contrast") is not None and settings.get("intact") is not None:
         raise InputError("--intact chooses the contrast; leave out one of the two")
     return _derived("atlas", "Lesion atlas", reference, settings, **run)
+
+
+def typical_observer(run: Run) -> tuple[list[float], int]:
+    """The mean d' and meta-d' of a fit of people, and their median number of trials."""
+    if run.about.command != "metad":
+        raise InputError(f"run {run.id} is no fit; give a run of `labtui metad`")
+    group, *others = run.result.tables["overall"]
+    if others:
+        raise InputError(f"run {run.id} has several conditions; fit one of them, with --where")
+    if group["meta_d"] is None:
+        raise InputError(f"run {run.id} has no meta-d'; its flags say why")
+    trials = median(fit["n_trials"] for fit in run.result.tables["fits"])
+    return [round(group[name], 3) for name in ("d_prime", "meta_d")], round(trials)
 
 
 def _derived(

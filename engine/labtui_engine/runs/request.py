@@ -14,8 +14,6 @@ from labtui_engine.spec.preset import Preset, parse_preset
 from labtui_engine.spec.sources import built_in, own_presets, paper_of
 from labtui_engine.spec.variants import variant
 
-DEFAULT_PRESET = "webb-blindsight"
-
 
 class Request(NamedTuple):
     command: str

@@ -7,6 +7,7 @@ from typing import Any
 
 from labtui_engine.errors import InputError
 from labtui_engine.runs.request import Request
+from labtui_engine.spec.documents import listed
 from labtui_engine.spec.overrides import format_value, parse_value
 
 MOST_POINTS, MOST_NETWORKS = 200, 20_000
@@ -21,8 +22,7 @@ def parse_sweeps(sweeps: Iterable[str]) -> dict[str, list[Any]]:
             raise InputError(f"{sweep!r} sweeps nothing; write KEY=A,B,C, as in channels=8,16,32")
         if key in grid:
             raise InputError(f"{key} is swept twice; give all its values at once")
-        values = parse_value(f"[{text}]" if text.startswith("[") else text)
-        grid[key] = values if isinstance(values, list) else [values]
+        grid[key] = listed(parse_value(f"[{text}]" if text.startswith("[") else text))
     return grid
 
 
@@ -62,8 +62,7 @@ def describe(point: Mapping[str, Any]) -> str:
 
 
 def _distinct(key: str, values: Any) -> list[Any]:
-    listed = [values] if isinstance(values, str) or not hasattr(values, "__iter__") else values
-    plain = (each.tolist() if hasattr(each, "tolist") else each for each in listed)
+    plain = (each.tolist() if hasattr(each, "tolist") else each for each in listed(values))
     if not (distinct := list({format_value(each): each for each in plain}.values())):
         raise InputError(f"{key} has no values to sweep; give some")
     return distinct

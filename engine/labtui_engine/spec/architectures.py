@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from labtui_engine.errors import unknown
-from labtui_engine.spec.documents import flattened, merged, nested
+from labtui_engine.spec.documents import flattened, listed, merged, nested
 from labtui_engine.spec.patterns import Architecture
 
 ARCHITECTURES: tuple[str, ...] = get_args(Architecture)
@@ -46,7 +46,7 @@ def _chosen(value: Any, name: str) -> Any:
 
 def _architectures(item: Any) -> list[Any]:
     named = item.get("architectures", ARCHITECTURES) if isinstance(item, dict) else ARCHITECTURES
-    names = list(named) if isinstance(named, list | tuple) else [named]
+    names = listed(named)
     for name in names:
         if name not in ARCHITECTURES:
             raise unknown("architecture", str(name), ARCHITECTURES)

@@ -1,6 +1,6 @@
 """Presets as nested dictionaries, before they are validated."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import reduce
 from typing import Any
 
@@ -12,6 +12,12 @@ def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
         else value
         for key, value in changes.items()
     }
+
+
+def listed(value: Any) -> list[Any]:
+    """Several values, or one in their place."""
+    is_several = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+    return list(value) if is_several else [value]
 
 
 def flattened(document: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

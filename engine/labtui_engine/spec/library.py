@@ -9,7 +9,7 @@ import tomli_w
 
 from labtui_engine.errors import InputError, unknown
 from labtui_engine.spec.architectures import for_architecture
-from labtui_engine.spec.documents import flattened, merged, nested
+from labtui_engine.spec.documents import flattened, listed, merged, nested
 from labtui_engine.spec.overrides import apply_overrides
 from labtui_engine.spec.preset import Preset, Scale, parse_preset
 from labtui_engine.spec.recipe import DATA_SETS
@@ -106,7 +106,7 @@ def _resolved(path: Path, scale: str, extending: tuple[Path, ...]) -> Document:
     document = _with_paths(_scaled(read_document(path), scale), path.parent)
     if isinstance(cohorts := document.get("cohorts"), dict):
         document["cohorts"] = {name: variation(each) for name, each in cohorts.items()}
-    names, more = _listed(document.pop("extends", [])), _listed(document.pop("more_lesions", []))
+    names, more = listed(document.pop("extends", [])), listed(document.pop("more_lesions", []))
     bases = [base(name) for name in names]
     if not extending:  # a built-in preset makes only its own claims
         bases = [each | {"claims": []} for each in bases]
@@ -141,7 +141,7 @@ def _extended(base: Document, changes: Document) -> Document:
     """Tables are merged and lists replaced, except that departures and claims add up."""
     document = merged(base, changes)
     if isinstance(added := changes.get("departures"), list):
-        departures = map(str, [*_listed(base.get("departures", [])), *added])
+        departures = map(str, [*listed(base.get("departures", [])), *added])
         document["departures"] = list(dict.fromkeys(departures))
     if "title" in changes:  # the summary of another study would mislead
         document["summary"] = changes.get("summary", "")
@@ -149,14 +149,10 @@ def _extended(base: Document, changes: Document) -> Document:
         document["claims"] = changes.get("claims", [])
     elif (added := changes.get("claims")) and isinstance(added, list):
         replaced = [_id(claim) for claim in added]
-        kept = (claim for claim in _listed(base.get("claims", [])) if _id(claim) not in replaced)
+        kept = (claim for claim in listed(base.get("claims", [])) if _id(claim) not in replaced)
         document["claims"] = [*kept, *added]
     return document
 
 
 def _id(claim: Any) -> Any:
     return claim.get("id") if isinstance(claim, dict) else None
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]

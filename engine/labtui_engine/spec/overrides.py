@@ -7,7 +7,7 @@ from typing import Any
 
 from labtui_engine.errors import InputError, unknown
 from labtui_engine.spec.base import fields
-from labtui_engine.spec.documents import flattened, merged, nested
+from labtui_engine.spec.documents import flattened, listed, merged, nested
 from labtui_engine.spec.preset import schema
 
 
@@ -51,7 +51,7 @@ def apply_overrides(document: dict[str, Any], overrides: Mapping[str, Any]) -> d
         is_cohorts = key.startswith("cohorts.") and is_key(key, document)
         full_key = key if is_cohorts else _complete(key, keys)
         if isinstance(flattened(document).get(full_key), list | tuple):
-            value = value if isinstance(value, list | tuple) else [value]
+            value = listed(value)
         document = merged(document, nested(full_key, value))
         if notes := _pinned(document, full_key, overrides):
             document["notes"] = [*document.get("notes", ()), *notes]
@@ -81,8 +81,11 @@ def _ending_in(key: str, keys: Iterable[str]) -> list[str]:
 def _complete(key: str, keys: Iterable[str]) -> str:
     """The one key that ends in `key`."""
     matches = _ending_in(key, keys)
-    if len(matches) > 1:
-        raise InputError(f"{key!r} could be {' or '.join(matches)}; say which")
+    meant = matches or _ending_in(key.rpartition(".")[2], keys)
+    if len(meant) > 1:
+        when = {"recipe": " (in training)", "settings": " (at test)"}
+        choices = " or ".join(each + when.get(each.split(".")[0], "") for each in meant)
+        raise InputError(f"{key!r} could be {choices}; say which")
     if not matches:
         depth = key.count(".") + 1
         raise unknown("key", key, dict.fromkeys(".".join(k.split(".")[-depth:]) for k in keys))

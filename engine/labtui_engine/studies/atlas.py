@@ -19,6 +19,7 @@ from labtui_engine.studies.protocol import Findings, Lab
 from labtui_engine.studies.trials import LABELS, trials_table
 
 MAPPED = {"d_prime": "d'", "meta_d": "meta-d'", "confidence": "confidence"}
+_SHOWN = 10
 
 
 def study(lab: Lab[AtlasSettings]) -> Findings:
@@ -95,23 +96,32 @@ def _match(
         regex="^(lesion|site|distance|near|n|n_flagged|(d_prime|meta_d)(_low|_high)?)$"
     )
 
+    findings.tables["nearest"] = findings.tables["matches"].head(_SHOWN)
+
     names = near["lesion"].astype(object).fillna("the intact network")
     if near.empty:
         answer = "No lesion is near: even the closest differs by more than sampling error."
     elif len(near) == 1:
         answer = f"One condition is near: {names.iloc[0]}."
     else:
-        sites = ", ".join(near["site"].astype(object).fillna("intact").unique())
+        sites = ", ".join(near["site"].dropna().unique())
         answer = f"{len(near)} conditions are near and cannot be told apart ({sites})."
+        answer += " The intact network is one of them." * bool(near["lesion"].isna().any())
     errors = np.sqrt(np.diag(covariance))
+    columns = ["lesion", "d_prime", "meta_d", "distance", "near", "n_flagged"]
+    if len(near) > _SHOWN:
+        title = "Every condition that is near"
+        findings.views.append(
+            TableView(name="Near", title=title, table="matches", columns=columns, detail=True)
+        )
     findings.views.append(
         TableView(
             name="Matches",
             title=f"Nearest to d' {like[0]:g} and meta-d' {like[1]:g}",
             note=f"{answer} With {settings.observer_trials} trials, the observer's standard "
             f"errors are {errors[0]:.2f} and {errors[1]:.2f}; near is a distance under {NEAR:.2f}.",
-            table="matches",
-            columns=["lesion", "d_prime", "meta_d", "distance", "near", "n_flagged"],
+            table="nearest",
+            columns=columns,
         )
     )
 

@@ -19,7 +19,7 @@ from labtui_engine.measures.histograms import added, histogram, probability_bins
 from labtui_engine.measures.statistics import Estimate
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.probe import Responses, probe
-from labtui_engine.results import Chart, Facts, Histogram, TableView, View
+from labtui_engine.results import Chart, Facts, Histogram, Row, TableView, View
 from labtui_engine.spec.patterns import PatternRecipe
 from labtui_engine.spec.recipe import ImageRecipe
 from labtui_engine.spec.settings import LesionSettings
@@ -113,6 +113,7 @@ def _conclude(parts: list[Measured], settings: LesionSettings) -> Findings:
     return Findings(
         tables={
             "overall": summarise(averaged, ["lesion", "site", "cut"], measures.MEANS),
+            "changes": _changes(averaged),
             "summary": summarise(networks, [*LABELS, "cut"], measures.MEANS),
             "networks": networks,
             "flags": pd.DataFrame(legend(networks["flags"])),
@@ -123,6 +124,16 @@ def _conclude(parts: list[Measured], settings: LesionSettings) -> Findings:
         quantities=_quantities(averaged, settings.claimed),
         after_lesion=partial(_quantities, averaged),
     )
+
+
+def _changes(averaged: pd.DataFrame) -> pd.DataFrame:
+    intact, rows = averaged[averaged["lesion"].isna()], []
+    for lesion, lesioned in averaged.groupby("lesion", sort=False):
+        row: Row = {"lesion": lesion}
+        for name in (*LesionSettings.measures, "accuracy_own_cut"):
+            row |= paired_difference(intact, lesioned, name).columns(name)
+        rows.append(row)
+    return pd.DataFrame(rows)
 
 
 def in_brief(views: list[View], kept: str) -> list[View]:
@@ -168,6 +179,14 @@ def _views(cut: str, flagged: bool) -> list[View]:
             note="Means over contrasts, then networks, with 95% intervals over networks.",
             table="overall",
             columns=["lesion", *sensitivity],
+            recap=True,
+        ),
+        TableView(
+            name="Change",
+            title="Lesioned less intact, within each network",
+            table="changes",
+            columns=["lesion", *sensitivity[:3], "confidence"],
+            recap=True,
         ),
         TableView(
             name="Own cut",

@@ -19,6 +19,9 @@ from labtui.views.text import plain
 from labtui_engine.labels import label
 from labtui_engine.results import Result, TableView, View
 
+_FIRST = ("Scoreboard", "Reading", "Group", "Differences")
+"""The answers. A printed report ends with them, where the eye rests, but tabs begin with them."""
+
 
 class TabBar(Widget):
     """One line, which slides to keep the chosen tab in view."""
@@ -69,7 +72,7 @@ class ResultTabs(Vertical):
     def __init__(self, result: Result, **extra_tabs: Widget) -> None:
         super().__init__()
         self._result, self._extras = result, extra_tabs
-        first = {view.name: view for view in result.views if view.name == "Scoreboard"}
+        first = {view.name: view for view in result.views if view.name in _FIRST}
         self._tabs: dict[str, View | Widget | None] = {**first}
         self._tabs |= {"Claims": None} if result.listed_claims else {}
         self._tabs |= {view.name: view for view in result.views} | extra_tabs

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from labtui_engine.measures.groups import means
-from labtui_engine.measures.statistics import Estimate, exact, mean, p_value
+from labtui_engine.measures.statistics import Estimate, exact, low_and_high, p_value
 from labtui_engine.results import Chart, TableView, View
 from labtui_engine.spec.recipe import Recipe
 from labtui_engine.spec.shekhar import BaseRateSettings
@@ -18,9 +18,7 @@ def study(lab: Lab[BaseRateSettings, Recipe]) -> Findings:
     observers = pd.concat(_observer(lab, index) for index in range(lab.networks))
     quantities: dict[str, Estimate] = {}
     for name in MEASURES:
-        low, high = observers[name].to_numpy().reshape(-1, 2).T
-        values = {"low": low, "high": high, "change": high - low}
-        quantities |= {f"{key}.{name}": mean(each) for key, each in values.items()}
+        quantities |= low_and_high(observers[name].to_numpy().reshape(-1, 2), name)
     quantities["p.bias_index"] = exact(p_value(quantities["change.bias_index"]))
     return Findings(
         tables={"summary": means(observers, ["energy"], MEASURES), "observers": observers},

@@ -7,7 +7,7 @@ import pandas as pd
 
 from labtui_engine.arrays import Array
 from labtui_engine.measures.evidence import separation_and_spread
-from labtui_engine.measures.groups import repeated_measures
+from labtui_engine.measures.groups import by_condition, repeated_measures
 from labtui_engine.measures.statistics import Estimate, bootstrap, mean, p_value
 from labtui_engine.probing.recording import Recording
 from labtui_engine.results import Chart, Row, TableView
@@ -54,7 +54,7 @@ def measure(seen: Recording, display: Display) -> Row:
 
 def by_level(networks: pd.DataFrame, name: str) -> Array:
     """With the axes (network, level)."""
-    return networks.pivot(index="network", columns="level", values=name)[list(LEVELS)].to_numpy()
+    return by_condition(networks, name, "level", LEVELS)
 
 
 def _change(values: Array) -> Estimate:

@@ -21,7 +21,7 @@ from labtui_engine.stimuli.display import Display
 from labtui_engine.studies.pictures import examples
 from labtui_engine.studies.protocol import Findings, Lab
 from labtui_engine.studies.trials import joined, recorded_trials
-from labtui_engine.studies.webb.matching import Match, _by_condition, compare, match_accuracy, score
+from labtui_engine.studies.webb.matching import Match, by_evidence, compare, match_accuracy, score
 
 MEASURES = ["accuracy", "confidence", "opt_out", "on_correct", "on_error", "resolution"]
 
@@ -74,7 +74,7 @@ def _test_cohort(lab: Lab[BiasSettings]) -> Tested:
 
 def _bias(networks: pd.DataFrame) -> np.ndarray:
     """Confidence at high less low, for each network."""
-    return np.diff(_by_condition(networks, "confidence"))[:, 0]
+    return np.diff(by_evidence(networks, "confidence"))[:, 0]
 
 
 def _test(

@@ -9,7 +9,7 @@ from labtui_engine.arrays import Array
 from labtui_engine.measures.groups import means
 from labtui_engine.measures.metad import fit_meta_d
 from labtui_engine.measures.networks import fixed_counts
-from labtui_engine.measures.simulate import two_detector_counts
+from labtui_engine.measures.simulate import THEORY_SIZE, two_detector_counts
 from labtui_engine.measures.statistics import bootstrap, exact, largest_miss
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import record
@@ -30,7 +30,6 @@ from labtui_engine.studies.webb.matching import match_d_primes
 
 TYPE_2_NOISES = np.arange(21) / 10
 """SDs on the confidence logit. The first is the noiseless model, and is not fitted."""
-_SIMULATED = (10, 10_000)  # observers, and trials for each
 
 
 def study(lab: Lab[DissociationSettings]) -> Findings:
@@ -99,7 +98,7 @@ def _test(displays: list[Display], trials: int, observer: Observer) -> tuple[Arr
 
 def _detection_theory(lab: Lab[DissociationSettings]) -> Array:
     """The same design, for observers with equal variances."""
-    (observers, trials), rng = _SIMULATED, lab.rng("detection theory")
+    (observers, trials), rng = THEORY_SIZE, lab.rng("detection theory")
     sums = np.sqrt(2) * np.array(lab.settings.human.d_prime)
     s1 = sums[len(sums) // 2] / 2
     counts = [

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from labtui_engine.errors import InputError
+from labtui_engine.measures.evidence import separation_and_spread
 from labtui_engine.measures.groups import means
 from labtui_engine.measures.histograms import histogram
 from labtui_engine.measures.planes import Plane
@@ -74,11 +75,11 @@ def _test(
     rows = []
     for name, display in displays.items():
         seen = record(observer, display, trials, "test")
-        s1, s2 = (plane.project(seen.z)[0][seen.stimulus == each] for each in (0, 1))
+        separation, spread = separation_and_spread(plane.project(seen.z)[0], seen.stimulus)
         rows.append(
             {"network": observer.index, "evidence": name}
             | {"accuracy": seen.is_correct.mean(), "confidence": seen.confidence.mean()}
-            | {"separation": s2.mean() - s1.mean(), "spread": (s1.std() + s2.std()) / 2}
+            | {"separation": separation, "spread": spread}
             | _position(plane, seen)
         )
     components = []

@@ -5,7 +5,7 @@ import pandas as pd
 
 from labtui_engine.measures.metad import fit_meta_d
 from labtui_engine.measures.networks import average
-from labtui_engine.measures.simulate import shared_noise_counts
+from labtui_engine.measures.simulate import THEORY_SIZE, shared_noise_counts
 from labtui_engine.measures.statistics import largest_miss, mean
 from labtui_engine.results import TableView
 from labtui_engine.spec.webb import LateNoiseSettings
@@ -13,7 +13,6 @@ from labtui_engine.studies import lesion
 from labtui_engine.studies.protocol import Findings, Lab
 
 MEASURES = ("d_prime", "meta_d")
-_SIMULATED = (10, 10_000)  # observers, and trials for each
 
 
 def study(lab: Lab[LateNoiseSettings]) -> Findings:
@@ -22,7 +21,7 @@ def study(lab: Lab[LateNoiseSettings]) -> Findings:
     deficit = (networks["d_prime"] - networks["meta_d"]).to_numpy()
     lesioned = networks["lesion"] == lab.settings.claimed
 
-    (observers, trials), rng = _SIMULATED, lab.rng("detection theory")
+    (observers, trials), rng = THEORY_SIZE, lab.rng("detection theory")
     fit = fit_meta_d(
         [[shared_noise_counts(sd, trials, rng) for sd in theory.noises] for _ in range(observers)]
     )

@@ -1,6 +1,6 @@
 """Two conditions of positive evidence, or five of d', matched by calibration."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,12 +8,9 @@ import numpy as np
 import pandas as pd
 
 from labtui_engine.measures.evidence import by_outcome
+from labtui_engine.measures.groups import by_condition
 from labtui_engine.measures.ideal import Gaussians
-from labtui_engine.measures.statistics import (
-    Estimate,
-    largest_miss,
-    mean,
-)
+from labtui_engine.measures.statistics import Estimate, largest_miss, low_and_high
 from labtui_engine.probing.observer import Observer
 from labtui_engine.probing.recording import Recording
 from labtui_engine.spec.webb import MatchedSettings
@@ -70,18 +67,15 @@ def score(observer: Observer, seen: Recording) -> dict[str, float]:
 
 
 def compare(networks: pd.DataFrame, measures: list[str], target: float) -> dict[str, Estimate]:
-    misses = _by_condition(networks, "accuracy") - target
+    misses = by_evidence(networks, "accuracy") - target
     quantities = {"miss.accuracy": largest_miss(misses)}
     for measure in measures:
-        low, high = _by_condition(networks, measure).T
-        values: Mapping[str, np.ndarray] = {"low": low, "high": high, "change": high - low}
-        quantities |= {f"{name}.{measure}": mean(each) for name, each in values.items()}
+        quantities |= low_and_high(by_evidence(networks, measure), measure)
     return quantities
 
 
-def _by_condition(networks: pd.DataFrame, measure: str) -> np.ndarray:
-    table = networks.pivot(index="network", columns="evidence", values=measure)
-    return table[list(CONDITIONS)].to_numpy()
+def by_evidence(networks: pd.DataFrame, measure: str) -> np.ndarray:
+    return by_condition(networks, measure, "evidence", CONDITIONS)
 
 
 def match_d_primes(
