@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from labtui_engine.reading.trials import read_trials
     from labtui_engine.runs.catalogue import load_run
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "LabError", "fit_meta_d", "lesion", "load_run", "read_trials", "run"]
 
 _MODULES = {

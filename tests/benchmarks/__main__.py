@@ -9,11 +9,12 @@ USUAL = [
     "training",
     "classifiers",
     "wagering",
-    "shares",
+    "probing",
     "metad",
     "files",
     "commands",
     "scaling",
+    "sizes",
     "tui",
 ]
 

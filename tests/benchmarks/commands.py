@@ -1,11 +1,10 @@
-"""Whole commands as a user types them, and Python's entry points, at the usual size and at ten
-times the trials."""
+"""Whole commands as a user types them, at the usual size and at ten times the trials."""
 
 import sys
 import tempfile
 
 import labtui_engine
-from tests.benchmarks.timing import seconds, watched
+from tests.benchmarks.timing import watched
 from tests.helpers import LABTUI, PRESET
 
 
@@ -22,13 +21,9 @@ def measure():
     for trials in (10_000, 100_000):
         with tempfile.TemporaryDirectory() as folder:
             yield timed(f"run {PRESET} --set trials={trials}")
-            run = labtui_engine.load_run("last")
             yield from map(timed, ["report last", f"compare {first} last", f"export last {folder}"])
         yield timed("metad last")
-        yield f"Python, load_run(...).trials: {seconds(lambda: run.trials):.2f} s"  # noqa: B023
         yield timed(f"lesion --site conv1 --gain 0.1 --trials {trials // 5}")
     yield timed("lesion --site conv1 --noise 1")
-    yield f"Python, lesion: {seconds(lambda: labtui_engine.lesion(site='conv1', gain=0.1)):.2f} s"
-    yield f"Python, run: {seconds(lambda: labtui_engine.run(PRESET)):.2f} s"
     yield from map(timed, ["atlas", "attach last", "resume last", "stop last", "clean", "doctor"])
     yield timed(f"run {PRESET} --sweep settings.noise=1,2,3,4 --set trials=2000")

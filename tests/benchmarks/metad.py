@@ -25,4 +25,7 @@ def measure():
     ours = seconds(lambda: fit_meta_d(tables).flags, 5) / len(tables)
     yield f"a fit: metadpy {peer * 1e3:.0f} ms, labtui {ours * 1e6:.1f} us in a batch of 10,000"
     yield f"ratio {peer / ours:,.0f}; the answers differ by at most {gap:.0e}"
+    guessing = rng.multinomial(200, cell_probabilities(0.05, 0, [0.5, 1, 1.5], 0.5), (10_000, 2))
+    worst = seconds(lambda: fit_meta_d(guessing).flags) / len(guessing)
+    yield f"biased guessers, whose likelihood may have several peaks: {worst * 1e6:.0f} us"
     yield f"one table alone: {seconds(lambda: fit_meta_d(tables[0]), 20) * 1e3:.1f} ms"

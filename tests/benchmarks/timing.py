@@ -25,14 +25,19 @@ def training_seconds(run):
     return sum(b["time"] - a["time"] for a, b in pairwise(stages) if a["name"] == "training")
 
 
+def memory(pid):
+    """Of a process and all its children, with shared pages counted once."""
+    process = psutil.Process(pid)
+    return sum(each.memory_full_info().pss for each in [process, *process.children(recursive=True)])
+
+
 def watched(*command):
-    """Seconds, and the most memory of all its processes, with shared pages counted once."""
+    """Its seconds, and its most memory."""
     started, peak = time.perf_counter(), 0
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while True:
         with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(each.memory_full_info().pss for each in family))
+            peak = max(peak, memory(process.pid))
         with suppress(psutil.TimeoutExpired):
             assert process.wait(0.1) == 0, command
             return time.perf_counter() - started, peak

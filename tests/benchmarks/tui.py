@@ -50,7 +50,7 @@ def measure():
             ("Presets, back from it", "\x1b", "Scale"),
             ("Runs", "3", "finished"),
             ("a result", "\r", "Summary"),
-            ("its next tab", RIGHT, "own cut"),
+            ("its next tab", RIGHT, "within each network"),
             ("Data", "4", "file"),
         ]:
             yield f"{screen}: {answer(terminal, keys, sign):.2f} s"
