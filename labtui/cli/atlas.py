@@ -48,7 +48,7 @@ def _observed(like: str) -> tuple[list[float], int | None]:
             raise InputError(advice)
         return observed, None
     try:
-        run = load_run(like, skipping=("atlas",))
+        run = load_run(like, skipping=("run", "lesion", "atlas", "sweep", "replicate"))
     except InputError:
         raise InputError(advice) from None
     return typical_observer(run)

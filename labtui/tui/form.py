@@ -128,4 +128,7 @@ class FormScreen(FormPage):
 
     async def action_bench(self) -> None:
         with self.reporting():
-            await open_bench(self.app, self._preset, **self._arguments(self._changes()))
+            changes = self._changes()
+            if swept := [key for key, text in changes.items() if self._is_swept(key, text)]:
+                raise InputError(f"the bench takes one value of {swept[0]}; leave out the others")
+            await open_bench(self.app, self._preset, **self._arguments(changes))

@@ -18,11 +18,17 @@ def described(about: About) -> str:
 
 
 def run_row(run: Run, status: Status) -> list[Text]:
-    about, what = run.about, described(run.about)
+    about = run.about
+    what = _cut(described(about), 24)
+    if about.topic:  # the end of a preset's name says more than its paper does
+        what = f"{_cut(about.topic, 15)} {_cut(about.preset.split('-', 1)[-1], 10)}"
     started = time.strftime("%m-%d %H:%M", time.localtime(about.created))
-    what = what if len(what) <= 24 else f"{what[:23]}…"
     rest = (what, about.scale or "", about.n_networks or "", about.seed, started)
     return [plain(run.id), state(status.status), *map(plain, rest)]
+
+
+def _cut(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
 def stage(progress: Progress) -> str:

@@ -111,7 +111,7 @@ def test_each_value_is_a_condition_and_compare_shows_what_differs(cli, finished)
     assert {"setting": "settings.cut", "A": "median", "B": "own"} in differing
     assert not any(row["setting"].startswith("recipe") for row in differing)
     assert "conv2:gain=0.5" in cli("compare", finished.id, "last")[1]
-    assert "conv2:gain=0.1, conv2:" in cli("runs")[1]
+    assert "conv2:gain=0.1… blindsight" in cli("runs")[1]
 
     networks = pd.DataFrame(document["tables"]["networks"]).fillna({"lesion": "intact"})
     d_prime = networks.pivot(index="network", columns="lesion", values="d_prime")

@@ -236,6 +236,8 @@ def test_read_trials_gives_the_common_table(tmp_path):
         (["0", "0,5", "5"], "Level=0,5", 100),
         (["0", "0.5", "1"], "Level=0,5", 100),
         (["0,250", "1,250", "2"], "Level>1", 200),
+        (["-1", "1,551", "3,250"], "Level<3", 200),
+        (["0.870", "1.250", "999"], "Level<100", 200),
     ],
 )
 def test_a_comma_in_a_filter_or_a_cell(metad, levels, where, kept):
@@ -243,10 +245,11 @@ def test_a_comma_in_a_filter_or_a_cell(metad, levels, where, kept):
     assert metad(trials, "--where", where)["fits"][0]["n_trials"] == kept
 
 
-@pytest.mark.parametrize("slow", ["1,250", "1,250.5"])
-def test_a_comma_that_may_mark_thousands_is_not_guessed_at(metad, slow):
-    trials = pd.concat(as_trials(TABLE, RT=time) for time in ("870", slow))
-    assert "thousands or decimals" in metad(trials, "--where", "RT>200")
+@pytest.mark.parametrize("fast", ["870", "1,100"])
+@pytest.mark.parametrize("slow", ["1,250", "1,250.5", "1.250", "1 250", "1\u202f250"])
+def test_a_mark_that_may_be_between_thousands_is_not_guessed_at(metad, fast, slow):
+    trials = pd.concat(as_trials(TABLE, RT=time) for time in (fast, slow))
+    assert "thousands or a decimal" in metad(trials, "--where", "RT>200")
     assert metad(trials)["fits"][0]["n_trials"] == 200
 
 

@@ -124,5 +124,12 @@ def test_parts_that_do_not_fit_are_refused(name, overrides, message):
         load_preset(f"webb-{name}", overrides=overrides)
 
 
+def test_a_further_cohorts_path_is_from_the_presets_folder(tmp_path):
+    (tmp_path / "images").mkdir()
+    file = tmp_path / "mine.toml"
+    file.write_text('extends = "webb-pe1-mnist"\ncohorts.b.recipe.stimuli.data = "./images"')
+    assert load_preset(str(file)).arms()[-1].recipe.data == str(tmp_path / "images")
+
+
 def test_lesions_combine_at_sites_that_are_numbers():
     assert label(parse_condition("0:gain=1e+1+2.1:noise=1")) == "0:gain=10+2.1:noise=1"

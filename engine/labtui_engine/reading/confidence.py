@@ -39,7 +39,7 @@ def read_scale(column: Column, decision: Array, rows: Rows, options: ReadOptions
         named = {float(place): name for place, name in enumerate(options.order, start=1)}
         return Scale(rank + 1.0, None if options.ratings else named)
 
-    confidence = column.amounts[column.at]
+    confidence = column.amounts()[column.at]
     if (words := rows.kept & np.isnan(confidence)).any():
         advice = "mark that --missing, or list every rating with --order"
         if words[rows.kept].all():

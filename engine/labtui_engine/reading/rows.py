@@ -33,7 +33,7 @@ class Filter(NamedTuple):
                 limit = float(self.value)
             except ValueError:
                 raise InputError(f"--where compares with {self.value!r}; give a number") from None
-            passed: Array = _COMPARISONS[self.relation](column.amounts, limit)[column.at]
+            passed: Array = _COMPARISONS[self.relation](column.amounts(limit), limit)[column.at]
             return passed
         values = self.value.split(",")
         absent = [value for value in values if not column.equals([value]).any()]

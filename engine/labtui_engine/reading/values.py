@@ -11,7 +11,8 @@ from labtui_engine.errors import InputError
 
 MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "timeout", "--", ".")
 PERHAPS_MISSING = ("none", "missing", "-")
-_THOUSANDS = r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
+_MARK = "[,. \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
+_GROUPED = rf"-?[1-9]\d{{0,2}}(?:{_MARK}\d{{3}})+(?:[.,]\d+)?"
 
 
 class Column:
@@ -36,17 +37,19 @@ class Column:
             numbers = pd.to_numeric(plain, errors="coerce").to_numpy(float)
         return np.where(np.isfinite(numbers), numbers, np.nan)
 
-    @property
-    def amounts(self) -> Array:
-        """The `numbers`, for when their size matters, unless a comma may mark thousands."""
+    def amounts(self, limit: float = 0) -> Array:
+        """The `numbers`, for when their size matters, as against a `limit`.
+
+        1,250 or 1.250 is taken for a decimal unless there are hundreds beside it.
+        """
         if self._distinct.dtype.kind in "iuf":
             return self.numbers
-        has_comma = self.texts.str.contains(",", regex=False)
-        commas, plain = self.texts[has_comma], self.texts[~has_comma & ~np.isnan(self.numbers)]
-        if len(commas) and len(plain) and commas.str.fullmatch(_THOUSANDS).all():
+        is_marked = self.texts.str.contains(rf"\d{_MARK}\d").to_numpy()
+        marked, whole = self.texts[is_marked], np.append(self.numbers[~is_marked], limit)
+        if len(marked) and (np.abs(whole) >= 100).any() and marked.str.fullmatch(_GROUPED).all():
             raise InputError(
-                f"{self.name} holds {commas.iloc[0]!r} beside {plain.iloc[0]!r}, so its commas may "
-                "mark thousands or decimals; save those numbers without commas"
+                f"{self.name} holds {marked.iloc[0]!r}, which may be in thousands or a decimal; "
+                "save those numbers with no mark between their thousands"
             )
         return self.numbers
 
@@ -88,7 +91,7 @@ def check_spellings(column: Column, rows: Array) -> None:
     """Stop at labels that may be one subject or condition, typed in two ways."""
     labels = column.labels(rows).categories
     loosely = labels.str.normalize("NFKC").str.lower().str.rstrip(".")
-    numbers = Column("", labels.to_series()).numbers
+    numbers = Column("", labels.str.normalize("NFKC").to_series()).numbers
     loosely = loosely.where(np.isnan(numbers), numbers.astype(str))
     if loosely.has_duplicates:
         first, second, *_ = labels[loosely == loosely[loosely.duplicated()][0]]

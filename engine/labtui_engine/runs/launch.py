@@ -38,7 +38,8 @@ def start_all(requests: Sequence[Request]) -> Run:
         return start(first)
     digits = len(str(len(requests)))
     parts = {f"{at:0{digits}}": request for at, request in enumerate(requests, start=1)}
-    about = {"command": "sweep", "point": {}, "topic": f"sweep {', '.join(first.point)}"}
+    keys = ", ".join(key.rpartition(".")[2] for key in first.point)
+    about = {"command": "sweep", "point": {}, "topic": f"sweep {keys}"}
     return _start_parts(_about(first) | about, parts)
 
 

@@ -20,7 +20,7 @@ from labtui_engine.stimuli.display import Display
 from labtui_engine.training.cohort import Cohort
 from labtui_engine.training.lessons import lessons
 from labtui_engine.training.precision import set_gpu_precision
-from labtui_engine.training.stack import Stack
+from labtui_engine.training.stack import VALIDATION, Stack
 
 KINDS: dict[str, tuple[str, dict[str, Any]]] = {
     "pair": ("webb-blindsight", {}),
@@ -74,7 +74,7 @@ def check_kind(kind: str, device: str, note: Note) -> Row:
 def _stacked_less_alone(
     cohort: Cohort, device: str, dtype: torch.dtype, note: Note
 ) -> tuple[Array, Arrays]:
-    """The differences in two networks' losses, and the first one's weights."""
+    """The differences in two networks' losses and validation, and the first one's weights."""
 
     def train(networks: list[int], device: str) -> tuple[Array, Arrays]:
         stage = [lessons(cohort, network)[0] for network in networks]  # drawn on the CPU
@@ -82,7 +82,8 @@ def _stacked_less_alone(
         stack = Stack(stage, dtype, device=torch.device(device))
         stack.lengths = [_STEPS] * len(stage)
         weights = dict(stack.learn(note, lambda _, curves: losses.append(curves["loss"])))
-        return losses[0], weights[0]
+        validated = np.array([np.ravel(weights[at].get(VALIDATION, [])) for at in sorted(weights)])
+        return np.vstack([losses[0], validated.T]), weights[0]
 
     (first, weights), (second, _) = train([0], "cpu"), train([1], "cpu")
     return train([0, 1], device)[0] - np.hstack([first, second]), weights

@@ -131,7 +131,7 @@ def _scaled(document: Document, scale: str) -> Document:
 def _with_paths(document: Document, folder: Path) -> Document:
     """A path in a preset is from the preset's own folder, if there is something there."""
     for key, value in flattened(document).items():
-        is_path = key in _PATHS and isinstance(value, str) and value not in ("", *DATA_SETS)
+        is_path = key.endswith(_PATHS) and isinstance(value, str) and value not in ("", *DATA_SETS)
         if is_path and (folder / value).exists():
             document = merged(document, nested(key, str((folder / value).absolute())))
     return document

@@ -67,7 +67,7 @@ def _declared_by(presets: list[dict[str, Any]]) -> type[Settings]:
             return _rebuilt, (presets[0]["protocol"], self.model_dump())
 
     keys: dict[str, Any] = {
-        key: _type_of(value)
+        key: (_type_of(value), ...)
         for preset in presets
         for key, value in preset.get("settings", {}).items()
         if key not in Sampled.model_fields
@@ -83,5 +83,7 @@ def _type_of(value: Any) -> Any:
     if isinstance(value, dict):  # a value for each architecture
         return _type_of(next(iter(value.values())))
     if isinstance(value, list):
-        return tuple[_type_of(value[0]), ...]  # type: ignore[misc]
+        kinds = {_type_of(each) for each in value}
+        kind = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else Any
+        return tuple[kind, ...]  # type: ignore[valid-type]
     return type(value)
