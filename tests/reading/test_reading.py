@@ -257,3 +257,8 @@ def test_practice_trials_are_pointed_out_until_they_are_dealt_with(metad):
     trials = as_trials(TABLE, Training="no", Task="a")
     assert "Training may mark practice" in metad(trials, "--by", "Task")["reading"]["note"]
     assert "note" not in metad(trials, "--where", "training=no")["reading"]
+
+
+def test_a_subject_in_full_width_digits_is_not_taken_for_another(metad):
+    trials = pd.concat([as_trials(TABLE, "1"), as_trials(TABLE, "\N{FULLWIDTH DIGIT ONE}")])
+    assert "spell them alike" in metad(trials)

@@ -91,7 +91,8 @@ def check_spellings(column: Column, rows: Array) -> None:
     """Stop at labels that may be one subject or condition, typed in two ways."""
     labels = column.labels(rows).categories
     loosely = labels.str.normalize("NFKC").str.lower().str.rstrip(".")
-    numbers = Column("", labels.str.normalize("NFKC").to_series()).numbers
+    read = Column("", loosely.to_series())
+    numbers = read.numbers[read.at]
     loosely = loosely.where(np.isnan(numbers), numbers.astype(str))
     if loosely.has_duplicates:
         first, second, *_ = labels[loosely == loosely[loosely.duplicated()][0]]
