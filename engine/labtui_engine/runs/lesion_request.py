@@ -13,7 +13,7 @@ from labtui_engine.spec.base import validate
 from labtui_engine.spec.documents import flattened, merged
 from labtui_engine.spec.library import load_document
 from labtui_engine.spec.overrides import apply_overrides, editable
-from labtui_engine.spec.preset import parse_preset
+from labtui_engine.spec.preset import Arm, parse_preset
 from labtui_engine.spec.settings import Probe
 from labtui_engine.spec.wagering import WagerRecipe
 
@@ -66,8 +66,7 @@ def _derived(
     **options: Any,
 ) -> Request:
     """Another protocol on a preset's cohort: smaller by default, and without its claims."""
-    checked = validate(Options, options)
-    overrides = dict(overrides or {})
+    checked, overrides = validate(Options, options), dict(overrides or {})
     written = load_document(reference, checked.scale, overrides)
     if "settings.lesions" in flattened(written) and model:
         # They are about to be replaced, and may name the sites of either encoder.
@@ -79,23 +78,10 @@ def _derived(
     base = arms[cohort]
     if not base.recipe.sites:
         raise InputError(f"{reference} has no networks to lesion; choose another preset")
-    if wagers := isinstance(base.recipe, WagerRecipe):
+    if isinstance(base.recipe, WagerRecipe):
         _check_wagering(protocol, settings)
-    document: dict[str, Any] = {
-        "recipe": base.recipe.model_dump(mode="json"),
-        "settings": base.settings.model_dump(mode="json"),
-    }
-    document |= {"citation": whole.citation, "cohort": cohort}
-    document |= {"title": title, "protocol": "pasquali.lesion" if wagers else protocol}
-    # Wagering networks differ widely, and cost little.
-    document["networks"] = min(base.networks, 120 if wagers else CHECK_NETWORKS)
-    is_own = wagers or isinstance(base.settings, Probe)
-    inherited = document["settings"] if is_own else base.recipe.lesion_check
-    inherited |= {"trials": CHECK_TRIALS, "lesions": [f"{base.recipe.sites[0]}:gain=0.01"]}
-    contrasts = inherited.get("contrasts") or [inherited.get("contrast")]
-    inherited |= {"contrasts": contrasts, "contrast": contrasts[len(contrasts) // 2]}
-    known = editable(document)
-    document["settings"] = {key: v for key, v in inherited.items() if f"settings.{key}" in known}
+
+    document = _inherited(base, protocol) | {"title": title, "citation": whole.citation}
     document = apply_overrides(document, overrides)
     document["settings"] |= {key: value for key, value in settings.items() if value is not None}
     if networks is not None:
@@ -103,6 +89,25 @@ def _derived(
     request = checked_request(protocol, reference, document, checked, model, overrides)
     changed = ", modified" * (request.preset.recipe != base.recipe)
     return request._replace(variant=cohort + changed) if whole.variants else request
+
+
+def _inherited(base: Arm, protocol: str) -> dict[str, Any]:
+    """A preset for that protocol, with the cohort's recipe and what applies of its settings."""
+    wagers = isinstance(base.recipe, WagerRecipe)
+    document = {
+        "protocol": "pasquali.lesion" if wagers else protocol,
+        "cohort": base.name,
+        # Wagering networks differ widely, and cost little.
+        "networks": min(base.networks, 120 if wagers else CHECK_NETWORKS),
+        "recipe": base.recipe.model_dump(mode="json"),
+    }
+    is_own = wagers or isinstance(base.settings, Probe)
+    settings = base.settings.model_dump(mode="json") if is_own else base.recipe.lesion_check
+    settings |= {"trials": CHECK_TRIALS, "lesions": [f"{base.recipe.sites[0]}:gain=0.01"]}
+    contrasts = settings.get("contrasts") or [settings.get("contrast")]
+    settings |= {"contrasts": contrasts, "contrast": contrasts[len(contrasts) // 2]}
+    known = editable(document)
+    return document | {"settings": {k: v for k, v in settings.items() if f"settings.{k}" in known}}
 
 
 def _check_wagering(protocol: str, settings: Mapping[str, Any]) -> None:
