@@ -26,7 +26,7 @@ from labtui_engine.results import (
     View,
 )
 
-_SHORT_PANELS, _SHORT_ROWS = 6, 200
+_SHORT_PANELS, _SHORT_ROWS, _RECAP_ROWS = 6, 200, 16
 
 
 def draw(
@@ -71,7 +71,8 @@ def report(result: Result, everything: bool = False, colour: bool = False) -> Re
 
 def recap(result: Result) -> Iterator[RenderableType]:
     for view in result.views:
-        if view.recap and not view.detail:
+        is_short = isinstance(view, TableView) and len(result.tables[view.table]) <= _RECAP_ROWS
+        if view.recap and is_short and not view.detail:
             yield Group(Text(), plain(f"Again: {view.title}", "bold"), draw(view, result.tables))
 
 

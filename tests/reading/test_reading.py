@@ -237,7 +237,8 @@ def test_read_trials_gives_the_common_table(tmp_path):
         (["0", "0.5", "1"], "Level=0,5", 100),
         (["0,250", "1,250", "2"], "Level>1", 200),
         (["-1", "1,551", "3,250"], "Level<3", 200),
-        (["0.870", "1.250", "999"], "Level<100", 200),
+        (["1.870", "2.250", "999"], "Level<3", 200),
+        (["150.125", "523.250", "870.500"], "Level>200", 200),
     ],
 )
 def test_a_comma_in_a_filter_or_a_cell(metad, levels, where, kept):

@@ -12,7 +12,7 @@ from labtui_engine.errors import InputError
 MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "timeout", "--", ".")
 PERHAPS_MISSING = ("none", "missing", "-")
 _MARK = "[,. \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
-_GROUPED = rf"-?[1-9]\d{{0,2}}(?:{_MARK}\d{{3}})+(?:[.,]\d+)?"
+_GROUPED = rf"-?[1-9]\d?(?:{_MARK}\d{{3}})+(?:[.,]\d+)?"
 
 
 class Column:
@@ -40,13 +40,15 @@ class Column:
     def amounts(self, limit: float = 0) -> Array:
         """The `numbers`, for when their size matters, as against a `limit`.
 
-        1,250 or 1.250 is taken for a decimal unless there are hundreds beside it.
+        1,250 or 1.250 is taken for a decimal unless there are hundreds beside it, other than
+        the 997 to 999 that mark missing values.
         """
         if self._distinct.dtype.kind in "iuf":
             return self.numbers
         is_marked = self.texts.str.contains(rf"\d{_MARK}\d").to_numpy()
         marked, whole = self.texts[is_marked], np.append(self.numbers[~is_marked], limit)
-        if len(marked) and (np.abs(whole) >= 100).any() and marked.str.fullmatch(_GROUPED).all():
+        has_hundreds = ((whole >= 100) & ~np.isin(whole, (997, 998, 999))).any()
+        if len(marked) and has_hundreds and marked.str.fullmatch(_GROUPED).all():
             raise InputError(
                 f"{self.name} holds {marked.iloc[0]!r}, which may be in thousands or a decimal; "
                 "save those numbers with no mark between their thousands"
