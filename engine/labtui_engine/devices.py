@@ -140,7 +140,7 @@ def choose_gpus(device: str) -> list[int]:
         chosen = [gpus[number] for number in numbers]
     else:
         chosen = sorted(gpus, key=lambda gpu: (bool(cuda_obstacle(gpu)), gpu.busyness))[:1]
-    for obstacle in filter(None, map(cuda_obstacle, chosen)):
+    if obstacle := next(filter(None, map(cuda_obstacle, chosen)), None):
         if device == "auto":
             return []
         raise InputError(f"{obstacle}; install a torch that fits, or use --device cpu")

@@ -32,9 +32,15 @@ def atlas(
     from labtui_engine.runs.lesion_request import atlas_request
 
     observed, behind = (None, None) if like is None else _observed(like)
-    settings = {"like": observed, "intact": intact, "contrast": contrast, "trials": trials}
-    settings |= {"observer_trials": behind if observer_trials is None else observer_trials}
-    return partial(atlas_request, preset, settings | {"cut": cut})
+    settings = {
+        "like": observed,
+        "observer_trials": behind if observer_trials is None else observer_trials,
+        "intact": intact,
+        "contrast": contrast,
+        "trials": trials,
+        "cut": cut,
+    }
+    return partial(atlas_request, preset, settings)
 
 
 def _observed(like: str) -> tuple[list[float], int | None]:

@@ -62,9 +62,10 @@ class FormScreen(FormPage):
 
     def __init__(self, request: Request) -> None:
         self._preset, self._scale = request.name, request.options.scale
-        meanings = _OPTIONS | editable(request.preset.model_dump(mode="json"))
+        document = request.preset.model_dump(mode="json")
+        meanings = _OPTIONS | editable(document)
         self._initial = _values(request, meanings)
-        values = flattened(request.preset.model_dump(mode="json")) | {"seed": 0}
+        values = flattened(document) | {"seed": 0}
         self._single = {key for key, each in values.items() if isinstance(each, int | float | str)}
         super().__init__(f"{self._preset}, {self._scale} scale", meanings)
 

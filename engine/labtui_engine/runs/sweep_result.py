@@ -23,13 +23,12 @@ def gather(run: Run) -> Result:
         | {"seconds": part.status.seconds, "failed": part.status.error}
         for keys, part in parts
     ]
-    tables: dict[str, list[Row]] = {"points": points, "verdicts": []}
+    claims = [c.model_copy(update={"point": keys}) for keys, r in results for c in r.claims]
+    shown = {"id", "verdict", "observed", "variant"}
+    verdicts = [(claim.point or {}) | claim.model_dump(include=shown) for claim in claims]
+    tables: dict[str, list[Row]] = {"points": points, "verdicts": verdicts}
     views: list[View] = []
     for keys, result in results:
-        claims = (
-            c.model_dump(include={"id", "verdict", "observed", "variant"}) for c in result.claims
-        )
-        tables["verdicts"] += [keys | claim for claim in claims]
         for name in ("summary", "networks"):
             tables.setdefault(name, []).extend(_keyed(keys, result.tables.get(name, [])))
     if measured := [(keys, result) for keys, result in results if _headline(result)]:
@@ -56,11 +55,7 @@ def gather(run: Run) -> Result:
             f"`labtui report {run.id}/{points[0]['part']}` shows a point's own tables and plots.",
         ],
         tables=tables,
-        claims=[
-            claim.model_copy(update={"point": keys})
-            for keys, result in results
-            for claim in result.claims
-        ],
+        claims=claims,
         views=views,
     )
 
