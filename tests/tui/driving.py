@@ -8,11 +8,18 @@ def screen_text(app):
 
 
 async def see(pilot, pattern, patience=120):
-    deadline = time.monotonic() + patience
-    while not re.search(pattern, text := screen_text(pilot.app)):
-        assert time.monotonic() < deadline, f"{pattern!r} is not on the screen:\n{text}"
-        await pilot.pause(0.1)
-    return text
+    """The screen, once it shows the pattern.
+
+    It must show twice: new text is drawn at first in the room that the old text had.
+    """
+    deadline, shown = time.monotonic() + patience, False
+    while True:
+        text = screen_text(pilot.app)
+        before, shown = shown, re.search(pattern, text)
+        if before and shown:
+            return text
+        assert shown or time.monotonic() < deadline, f"{pattern!r} is not on the screen:\n{text}"
+        await pilot.pause(0.05)
 
 
 async def fill(pilot, **values):
