@@ -11,7 +11,6 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
-from textual.worker import get_current_worker
 
 from labtui.tui.dialogs import Confirm
 from labtui.tui.page import Page
@@ -122,8 +121,11 @@ class PresetsScreen(Page):
 
         with self.reporting():
             drawn = outlook(study_request(name, scale=scale))
-            if not get_current_worker().is_cancelled:
-                self.app.call_from_thread(self._outlook.update, drawn)
+            self.app.call_from_thread(self._show_outlook, name, scale, drawn)
+
+    def _show_outlook(self, name: str, scale: str, drawn: Text) -> None:
+        if (name, scale) == (self._chosen, self._scale):
+            self._outlook.update(drawn)
 
     def _request(self) -> Request | None:
         with self.reporting():

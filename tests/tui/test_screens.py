@@ -1,8 +1,10 @@
 """Every screen, by keyboard, at 80x24."""
 
+import asyncio
 import re
 import shlex
 import shutil
+import threading
 
 import pandas as pd
 import pytest
@@ -10,7 +12,7 @@ import pytest
 from labtui.tui.app import LabApp
 from labtui_engine.runs.catalogue import list_runs, load_run, new_run
 from tests.helpers import TABLE, TINY, as_trials, labtui_json
-from tests.tui.driving import fill, screen_text, see
+from tests.tui.driving import fill, see
 
 
 @pytest.fixture
@@ -29,6 +31,25 @@ async def test_presets_show_citation_and_cost_and_can_be_searched(pilot):
     await pilot.press("escape", "slash", *"lesion", "enter")
     await see(pilot, "> webb-blindsight")
     assert list_runs() == ([], [])
+
+
+async def test_a_cost_that_comes_late_is_not_shown_for_another_choice(monkeypatch):
+    asked, answered = threading.Event(), threading.Event()
+
+    def slow_outlook(_):
+        asked.set()
+        answered.wait(120)
+        return "the old cost"
+
+    monkeypatch.setattr("labtui.views.outlook.outlook", slow_outlook)
+    async with LabApp().run_test(size=(80, 24)) as pilot:
+        await asyncio.to_thread(asked.wait, 120)
+        await pilot.press("slash", *"zebra")
+        await see(pilot, "No preset matches")
+        answered.set()
+        while pilot.app.workers:
+            await pilot.pause()
+        assert "the old cost" not in await see(pilot, "No preset matches")
 
 
 async def test_presets_show_their_last_verdicts(finished, pilot):
@@ -219,14 +240,15 @@ async def test_it_survives_any_size(finished, pilot):
     for size in ((30, 8), (160, 48)):
         await pilot.resize_terminal(*size)
         await pilot.press(*["right"] * 12)
-    assert "An early lesion spares" in screen_text(pilot.app)
+    await see(pilot, "An early lesion spares")
 
 
-async def test_a_file_is_opened_settled_and_shown_as_it_was_read(pilot, tmp_path):
+async def test_a_file_is_opened_settled_and_shown_as_it_was_read(pilot, tmp_path, monkeypatch):
     trials = as_trials(TABLE, "[red]x").eval("Response = Response + 1")
     pd.concat([trials, trials.assign(Subj_idx="=1+1")]).to_csv(tmp_path / "my trials.csv")
-    await pilot.press("4", *str(tmp_path / "my t"))
-    await pilot.pause(0.5)
+    monkeypatch.chdir(tmp_path)
+    await pilot.press("4", *"./my t")
+    await see(pilot, r"\./my trials\.csv")
     await pilot.press("right", "enter")
     await see(pilot, "either answer could mean")
     await fill(pilot, **{"--response-codes": "1,2"})
