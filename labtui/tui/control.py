@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from textual import work
 from textual.binding import Binding
+from textual.message import Message
 
 from labtui.tui.dialogs import Confirm
 from labtui.tui.page import Page
@@ -16,6 +17,9 @@ class RunControl(Page):
         Binding("x", "stop", "Stop", tooltip="Stop the run, keeping its finished networks"),
         Binding("r", "resume", "Resume", tooltip="Go on with a stopped, failed or lost run"),
     ]
+
+    class Resumed(Message):
+        pass
 
     def chosen(self) -> tuple[Run, Status] | None:
         raise NotImplementedError
@@ -44,5 +48,5 @@ class RunControl(Page):
     @work(thread=True)
     def action_resume(self) -> None:
         with self.reporting():
-            if chosen := self.chosen():
-                launch.resume(chosen[0])
+            if (chosen := self.chosen()) and launch.resume(chosen[0]):
+                self.post_message(self.Resumed())

@@ -49,6 +49,14 @@ class RunScreen(RunControl):
     def on_mount(self) -> None:
         self._follow()
 
+    async def on_run_control_resumed(self) -> None:
+        """A result gives way to progress while its failed parts are tried again."""
+        if outdated := self.query(ResultTabs):
+            await outdated.remove()
+            self._run, self._training = Run(self._run.path), Training()
+            await self.mount(self._training)
+            self._follow()
+
     def chosen(self) -> tuple[Run, Status] | None:
         return (self._run, self._status) if self._status else None
 

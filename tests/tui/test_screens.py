@@ -9,9 +9,10 @@ import threading
 import pandas as pd
 import pytest
 
+import labtui_engine
 from labtui.tui.app import LabApp
 from labtui_engine.runs.catalogue import list_runs, load_run, new_run
-from tests.helpers import TABLE, TINY, as_trials, labtui_json
+from tests.helpers import PRESET, TABLE, TINY, as_trials, labtui_json
 from tests.tui.driving import fill, see
 
 
@@ -260,3 +261,21 @@ async def test_a_file_is_opened_settled_and_shown_as_it_was_read(pilot, tmp_path
     await see(pilot, r"\[red\]x +100 +1.38 +0.00 +1.49[\s\S]*=1\+1")
     await pilot.press(*["right"] * 14)
     assert pilot.app.is_running
+
+
+async def test_a_failed_part_is_tried_again_from_its_result(finished, pilot):
+    points = {"ratings": [3, 4]}
+    run = labtui_engine.run(PRESET, networks=4, overrides=TINY, sweep=points, device="cpu")
+    run.parts[1].write_status("failed", error="the disk was full")
+    (run.parts[1].path / "result.json").unlink()
+    run.write("result.json", run.result.model_copy(update={"notes": ["One point is missing."]}))
+    await pilot.press("3")
+    await see(pilot, run.id)
+    await pilot.press("enter")
+    await see(pilot, r"One point is missing[\s\S]*r Resume")
+    await pilot.press("r")
+    text = await see(pilot, r"finished[\s\S]*\[Sweep\](?![\s\S]*Resume)")
+    assert run.complete
+    assert "One point is missing" not in text
+    await pilot.press("right")
+    await see(pilot, r"\[d'\]")
