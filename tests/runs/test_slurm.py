@@ -13,6 +13,7 @@ import labtui_engine
 from labtui_engine.runs import launch
 from labtui_engine.runs.queue import queued_jobs
 from labtui_engine.runs.request import study_request
+from labtui_engine.spec.cluster import Slurm
 from tests.helpers import PRESET, TINY, events, until
 
 pytestmark = pytest.mark.xdist_group("slurm")
@@ -103,3 +104,19 @@ def test_bad_options_start_nothing(cli, home, monkeypatch, options, message):
     monkeypatch.setenv("PATH", "")
     code, _, errors = cli("run", PRESET, *options)
     assert (code, message in errors, (home / "runs").exists()) == (2, True, False), errors
+
+
+@pytest.mark.parametrize("command", ["stop", "resume"])
+def test_a_lost_runs_jobs_are_named_if_slurm_does_not_answer(cli, finished, monkeypatch, command):
+    finished.write("run.json", finished.about.model_copy(update={"slurm": Slurm()}))
+    finished.write_status("running")
+    assert finished.status.status == "lost"
+    tools = finished.path.parents[1] / "bin"
+    tools.mkdir()
+    for name in ("sbatch", "scancel"):
+        (tools / name).symlink_to(shutil.which("false"))
+    monkeypatch.setenv("PATH", str(tools))
+    code, _, errors = cli(command, finished.id)
+    assert (code, f"scancel --name labtui-{finished.id}" in errors) == (1, True), errors
+    assert finished.status.status == "lost"
+    finished.write_status("stopped")  # or the clean-up would ask Slurm too
