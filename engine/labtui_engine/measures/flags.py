@@ -15,7 +15,7 @@ MEANINGS = {
     "no_errors": "a stimulus drew no errors: d' depends on the padding, and meta-d' needs errors",
     "one_rating": "confidence never varies, so meta-d' reflects only the padding",
     "separated": "ratings of correct trials and errors do not overlap: the padding sets meta-d'",
-    "reversed": "errors drew clearly higher ratings; the rating scale may be reversed",
+    "reversed": "errors drew clearly higher ratings; in a file, the rating scale may be reversed",
     "at_bound": "meta-d' is at the end of its range, -10 to 10",
     "not_converged": "the search stopped short of the maximum",
     "few_trials": "fewer than 100 trials",
